@@ -1,0 +1,175 @@
+//! What to convert, into which format, and when to give up.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::{Error, ErrorKind};
+
+/// The form in which a body is returned.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Format {
+    /// The main content, as Markdown.
+    #[default]
+    Auto,
+    /// The whole page, as Markdown.
+    Full,
+    /// The main content, with no markup.
+    Text,
+    /// A textual body as it was served.
+    Raw,
+}
+
+impl Format {
+    /// The name by which a model or a command line asks for this format.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Full => "full",
+            Self::Text => "text",
+            Self::Raw => "raw",
+        }
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl FromStr for Format {
+    type Err = UnknownFormat;
+
+    /// Reads a name in any letter case. `markdown` means [`Format::Auto`].
+    fn from_str(name: &str) -> Result<Self, UnknownFormat> {
+        match name.trim().to_ascii_lowercase().as_str() {
+            "auto" | "markdown" => Ok(Self::Auto),
+            "full" => Ok(Self::Full),
+            "text" => Ok(Self::Text),
+            "raw" => Ok(Self::Raw),
+            _ => Err(UnknownFormat),
+        }
+    }
+}
+
+/// A name that is no [`Format`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct UnknownFormat;
+
+impl fmt::Display for UnknownFormat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("must be one of auto, full, text or raw")
+    }
+}
+
+impl std::error::Error for UnknownFormat {}
+
+/// Lets another thread stop a conversion at its next checkpoint. Clones share one flag.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// Stops every conversion that was given this flag.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// A body and what is known about it.
+#[derive(Clone)]
+#[must_use]
+pub struct Input<'a> {
+    pub(crate) bytes: &'a [u8],
+    pub(crate) content_type: Option<&'a str>,
+    pub(crate) url: Option<Url>,
+    pub(crate) format: Format,
+    pub(crate) truncated: bool,
+    pub(crate) deadline: Option<Instant>,
+    cancel: Option<Cancel>,
+}
+
+impl<'a> Input<'a> {
+    /// A body of unknown type and origin, to be read in [`Format::Auto`] with no deadline.
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self {
+            bytes,
+            content_type: None,
+            url: None,
+            format: Format::Auto,
+            truncated: false,
+            deadline: None,
+            cancel: None,
+        }
+    }
+
+    /// The `Content-Type` header, with any charset. The bytes overrule a wrong one.
+    pub fn content_type(mut self, content_type: impl Into<Option<&'a str>>) -> Self {
+        self.content_type = content_type.into();
+        self
+    }
+
+    /// Where the body came from. Links are made absolute against it, and `#page=N` makes a PDF's
+    /// conversion start at that page. Without a valid absolute URL, links stay as written.
+    pub fn url<'u>(mut self, url: impl Into<Option<&'u str>>) -> Self {
+        self.url = url.into().and_then(|url| Url::parse(url).ok());
+        self
+    }
+
+    /// The form of the result.
+    pub fn format(mut self, format: Format) -> Self {
+        self.format = format;
+        self
+    }
+
+    /// Says that the body was cut short, so that half a character at its end is dropped.
+    pub fn truncated(mut self, truncated: bool) -> Self {
+        self.truncated = truncated;
+        self
+    }
+
+    /// When to give up. A long PDF stops a little earlier and returns the pages read so far.
+    pub fn deadline(mut self, deadline: Instant) -> Self {
+        self.deadline = Some(deadline);
+        self
+    }
+
+    /// A flag that stops the conversion.
+    pub fn cancel(mut self, cancel: Cancel) -> Self {
+        self.cancel = Some(cancel);
+        self
+    }
+
+    /// Called between steps of long work.
+    pub(crate) fn checkpoint(&self) -> Result<(), Error> {
+        if self.cancel.as_ref().is_some_and(Cancel::is_cancelled) {
+            Err(Error::new(ErrorKind::Interrupted, "the conversion was cancelled"))
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            Err(Error::new(ErrorKind::Interrupted, "the deadline passed during conversion"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+impl fmt::Debug for Input<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Input")
+            .field("bytes", &self.bytes.len())
+            .field("content_type", &self.content_type)
+            .field("format", &self.format)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,82 @@
+//! Turns the bytes of a web page or a document into Markdown that a language model can read.
+//!
+//! There is no network and no async here. [`sniff`] decides what a body is from its label and its
+//! first bytes, and [`convert`] hands it to the reader for that kind.
+//!
+//! ```
+//! use webtools_convert::{Input, convert};
+//!
+//! let html = b"<title>Tides</title><h1>Tides</h1><p>High water is at <b>noon</b>.</p>";
+//! let page = convert(&Input::new(html).content_type("text/html"))?;
+//! assert_eq!(page.title.as_deref(), Some("Tides"));
+//! assert!(page.content.contains("High water is at **noon**."));
+//! # Ok::<(), webtools_convert::Error>(())
+//! ```
+
+mod charset;
+#[cfg(feature = "documents")]
+mod documents;
+mod error;
+mod html;
+mod input;
+mod json;
+mod media_type;
+mod output;
+mod sniff;
+
+pub use error::{Error, ErrorKind};
+pub use input::{Cancel, Format, Input, UnknownFormat};
+pub use media_type::{media_type, media_type_for};
+pub use output::{Converted, Via};
+pub use sniff::{Kind, SNIFF_BYTES, sniff};
+
+/// Converts one body.
+///
+/// # Errors
+///
+/// The body is binary, cannot be read, or the deadline passed or the caller cancelled meanwhile.
+pub fn convert(input: &Input<'_>) -> Result<Converted, Error> {
+    input.checkpoint()?;
+    let kind = sniff(input.bytes, input.content_type);
+    match (kind, input.format) {
+        (Kind::Binary, _) => Err(Error::unsupported("the body is binary, not text or a document")),
+        (Kind::Document, Format::Raw) => Err(Error::unsupported("a document has no raw text")),
+        (Kind::Document, _) => convert_document(input),
+        _ => convert_text(kind, charset::decode(input, kind), input),
+    }
+}
+
+/// Where an HTML page that is nothing but a meta refresh sends its reader, as the page wrote it.
+pub fn refresh_target(input: &Input<'_>) -> Option<String> {
+    // A redirect stub is a few hundred bytes, or a few thousand with analytics scripts.
+    const LARGEST_STUB: usize = 32_000;
+    if input.bytes.len() > LARGEST_STUB || sniff(input.bytes, input.content_type) != Kind::Html {
+        return None;
+    }
+    html::refresh_target(&charset::decode(input, Kind::Html))
+}
+
+fn convert_text(
+    kind: Kind,
+    text: std::borrow::Cow<'_, str>,
+    input: &Input<'_>,
+) -> Result<Converted, Error> {
+    Ok(match kind {
+        _ if input.format == Format::Raw => Converted::new(text, Via::Raw),
+        Kind::Html => html::convert(&text, input)?,
+        Kind::Markdown => Converted::new(text, Via::MarkdownNegotiated),
+        Kind::Json => match json::indent(&text) {
+            Some(indented) => Converted::new(indented, Via::Json),
+            None => Converted::new(text, Via::Text),
+        },
+        _ => Converted::new(text, Via::Text),
+    })
+}
+
+#[cfg(feature = "documents")]
+use documents::convert as convert_document;
+
+#[cfg(not(feature = "documents"))]
+fn convert_document(_: &Input<'_>) -> Result<Converted, Error> {
+    Err(Error::unsupported("this build reads no documents: its `documents` feature is off"))
+}

@@ -1,0 +1,57 @@
+//! The result of a conversion.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+/// How a body became the content that a model reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Via {
+    /// The server sent Markdown.
+    MarkdownNegotiated,
+    /// HTML, a feed or a document was converted.
+    Converted,
+    /// JSON was indented.
+    Json,
+    /// Other text was passed on.
+    Text,
+    /// The body was asked for as served.
+    Raw,
+}
+
+/// A converted body.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Converted {
+    /// The text for the model.
+    pub content: String,
+    /// How the content was made.
+    pub via: Via,
+    /// The title that the page or document declares, on one line.
+    pub title: Option<String>,
+    /// What was left out or is doubtful, a short phrase each. A model reads notes outside the
+    /// untrusted wrapper, so they must never quote the body.
+    pub notes: Vec<String>,
+    /// Where each `#fragment` (an element's id, or `page=N`) starts in the content, in Unicode
+    /// scalar values.
+    pub anchors: BTreeMap<String, usize>,
+    /// Whether only some pages of a document were read. A conversion that starts at another
+    /// `#page=N` then gives other content.
+    pub partial: bool,
+}
+
+impl Converted {
+    /// Complete content with no title, notes or anchors.
+    pub fn new(content: impl Into<String>, via: Via) -> Self {
+        Self {
+            content: content.into(),
+            via,
+            title: None,
+            notes: Vec::new(),
+            anchors: BTreeMap::new(),
+            partial: false,
+        }
+    }
+}

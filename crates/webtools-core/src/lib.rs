@@ -1,0 +1,1 @@
+//! `web_search` and `web_fetch` for Rust agents.

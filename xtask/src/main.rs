@@ -1,0 +1,3 @@
+//! Development tasks, a module each. `cargo xtask --help` lists them.
+
+fn main() {}
