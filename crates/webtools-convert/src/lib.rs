@@ -17,6 +17,7 @@ mod charset;
 #[cfg(feature = "documents")]
 mod documents;
 mod error;
+mod feed;
 mod html;
 mod input;
 mod json;
@@ -64,6 +65,7 @@ fn convert_text(
     Ok(match kind {
         _ if input.format == Format::Raw => Converted::new(text, Via::Raw),
         Kind::Html => html::convert(&text, input)?,
+        Kind::Feed => feed::convert(&text, input)?,
         Kind::Markdown => Converted::new(text, Via::MarkdownNegotiated),
         Kind::Json => match json::indent(&text) {
             Some(indented) => Converted::new(indented, Via::Json),

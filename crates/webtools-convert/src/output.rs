@@ -55,3 +55,11 @@ impl Converted {
         }
     }
 }
+
+/// A title on one line and of bounded length, unless it is blank.
+pub(crate) fn title_line(text: &str) -> Option<String> {
+    const LONGEST: usize = 300;
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    (!line.is_empty()).then(|| line.chars().take(LONGEST).collect())
+}

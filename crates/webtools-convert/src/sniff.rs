@@ -8,6 +8,9 @@ use crate::media_type::{is_document, media_type};
 /// How much of a body [`sniff`] looks at.
 pub const SNIFF_BYTES: usize = 2048;
 
+/// The signature of the container that Office used before 2007, and still uses for encryption.
+pub(crate) const OLE: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
+
 /// The broad kind of a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -45,7 +48,6 @@ pub fn sniff(bytes: &[u8], content_type: Option<&str>) -> Kind {
 }
 
 fn has_document_signature(head: &[u8], label: &str) -> bool {
-    const OLE: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1";
     // Readers accept a PDF header anywhere in the first kilobyte, but so would a page about PDF.
     let late_pdf = || {
         memchr::memmem::find(head, b"%PDF-").is_some()

@@ -1,0 +1,149 @@
+//! Word, PowerPoint, OpenDocument, RTF and EPUB files, read by anydoc.
+
+mod slides;
+mod writer;
+
+use anydoc::ConvertError;
+pub(super) use anydoc::Format as Kind;
+use anydoc::model::{Block, Document, inlines_to_plain_text};
+
+use self::writer::Writer;
+use super::markup::{Markup, Output};
+use super::package::Package;
+use super::{count, damaged, encrypted, too_complex};
+use crate::{Converted, Error, Format, Input};
+
+/// The format that the bytes are in, unless that is PDF or none that anydoc knows.
+pub(super) fn recognise(bytes: &[u8]) -> Result<Option<Kind>, Error> {
+    match Kind::from_bytes(bytes) {
+        // An encrypted Office file hides its format, but any of the Office readers can tell.
+        None if bytes.starts_with(crate::sniff::OLE) => {
+            match anydoc::to_document(bytes, Kind::Docx) {
+                Err(ConvertError::Encrypted) => Err(encrypted()),
+                _ => Ok(None),
+            }
+        }
+        kind => Ok(kind.filter(|kind| *kind != Kind::Pdf)),
+    }
+}
+
+pub(super) fn read(
+    input: &Input<'_>,
+    kind: Kind,
+    mut package: Option<&mut Package<'_>>,
+) -> Result<Converted, Error> {
+    let marked = match (kind, package.as_deref_mut()) {
+        (Kind::Pptx, Some(package)) => slides::mark_pptx(package),
+        (Kind::Odp, Some(package)) => slides::mark_odp(package),
+        (Kind::Epub, Some(package)) => refuse_locked_book(package).map(|()| None)?,
+        _ => None,
+    };
+    let source = marked.as_deref().unwrap_or(input.bytes);
+    let document = anydoc::to_document(source, kind).map_err(explain)?;
+    input.checkpoint()?;
+
+    let writer = Writer::new(&document, input);
+    let mut output = Output::default();
+    let mut notes = Vec::new();
+    if matches!(kind, Kind::Pptx | Kind::Odp | Kind::Ppt) {
+        notes.extend(write_slides(&document, &writer, &mut output));
+    } else {
+        document.blocks.iter().for_each(|block| output.block(&writer.block(block)));
+    }
+    writer.footnotes().for_each(|footnote| output.block(&footnote));
+    match (kind, package) {
+        (Kind::Docx, Some(package)) => notes.extend(write_margins(input, package, &mut output)),
+        (Kind::Ods, _) => notes.push("numbers are as the sheet shows them, maybe rounded".into()),
+        _ => {}
+    }
+
+    let mut converted = output.finish();
+    converted.notes.extend(notes);
+    if kind != Kind::Ods {
+        converted.title = opening_heading(&document);
+    }
+    Ok(converted)
+}
+
+fn explain(error: ConvertError) -> Error {
+    match error {
+        ConvertError::Encrypted => encrypted(),
+        ConvertError::ResourceLimit { detail, .. } => too_complex(detail),
+        ConvertError::Unsupported(_) => Error::unsupported(error.to_string()),
+        _ => damaged(error),
+    }
+}
+
+/// Books that only obfuscate their fonts have this list too, but it names no chapter.
+fn refuse_locked_book(package: &mut Package<'_>) -> Result<(), Error> {
+    let locked = package.text_part("META-INF/encryption.xml").unwrap_or_default();
+    let has_chapter = ["html\"", "htm\"", "html'", "htm'"].iter().any(|end| locked.contains(end));
+    if has_chapter { Err(encrypted()) } else { Ok(()) }
+}
+
+fn opening_heading(document: &Document) -> Option<String> {
+    // A logo, a date or a slide's mark may come before the title.
+    document.blocks.iter().take(3).find_map(|block| match block {
+        Block::Heading { content, .. } => Some(inlines_to_plain_text(content)),
+        _ => None,
+    })
+}
+
+/// Heads each slide with its number and title. Returns a note if any slide was unreadable.
+fn write_slides(document: &Document, writer: &Writer<'_>, output: &mut Output) -> Option<String> {
+    let mut blocks = document.blocks.iter().peekable();
+    let (mut slide, mut skipped) = (0, 0);
+    while let Some(block) = blocks.next() {
+        if let Some(number) = slides::started_by(block, slide) {
+            skipped += number.saturating_sub(slide + 1);
+            slide = number;
+            let heading = match blocks.next_if(|next| matches!(next, Block::Heading { .. })) {
+                Some(Block::Heading { content, .. }) => {
+                    format!("Slide {slide}: {}", inlines_to_plain_text(content))
+                }
+                _ => format!("Slide {slide}"),
+            };
+            output.block(&writer.markup.heading(2, &heading));
+        } else if let Block::BlockQuote(notes) = block {
+            let notes = writer.blocks(notes, "\n");
+            if !notes.is_empty() {
+                output.block(&writer.markup.quote(&format!("Speaker notes: {notes}")));
+            }
+        } else {
+            output.block(&writer.block(block));
+        }
+    }
+    (skipped > 0).then(|| format!("{} could not be read", count(skipped, "slide")))
+}
+
+/// Adds a Word file's comments, headers and footers to [`Format::Full`], or else notes them.
+fn write_margins(
+    input: &Input<'_>,
+    package: &mut Package<'_>,
+    output: &mut Output,
+) -> Option<String> {
+    const SECTIONS: [(&str, &str); 3] = [
+        ("Comments", "word/comments.xml"),
+        ("Page headers", "word/header"),
+        ("Page footers", "word/footer"),
+    ];
+    let markup = Markup::from(input.format);
+    let mut left_out = Vec::new();
+    for (heading, prefix) in SECTIONS {
+        let parts = package.names(|name| name.starts_with(prefix));
+        let mut paragraphs: Vec<_> =
+            parts.iter().flat_map(|part| package.texts(part, "p", "t")).collect();
+        // A bare page number is not worth a note.
+        paragraphs.retain(|text| text.contains(char::is_alphabetic));
+        paragraphs.dedup();
+        if paragraphs.is_empty() {
+            continue;
+        } else if input.format == Format::Full {
+            output.block(&markup.heading(2, heading));
+            paragraphs.iter().for_each(|text| output.block(&markup.paragraph(text)));
+        } else {
+            left_out.push(heading.to_lowercase());
+        }
+    }
+    (!left_out.is_empty()).then(|| format!("format=full adds {}", left_out.join(", ")))
+}

@@ -1,0 +1,85 @@
+//! Corrections that need more than one page's layout: headings from bookmarks, and running heads.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::page::{Block, Page, letters};
+use crate::documents::markup::one_line;
+
+/// An entry of the file's own table of contents.
+#[derive(Debug)]
+pub(super) struct Bookmark {
+    pub(super) level: u8,
+    pub(super) title: String,
+}
+
+/// Gives bookmarked headings their true level, which type size on one page can only suggest.
+pub(super) fn apply_bookmarks(page: &mut Page, bookmarks: &[Bookmark]) {
+    /// Room for a prefix that the bookmark leaves out, such as "Appendix B".
+    const NUMBERING: usize = 10;
+    let key = |text: &str| letters(&one_line(text)).to_lowercase();
+    if bookmarks.is_empty() {
+        return;
+    }
+    let text_key = |block: &Block| match block {
+        Block::Heading(_, text) | Block::Paragraph(text) => key(text),
+        _ => String::new(),
+    };
+    let mut keys: Vec<_> = page.blocks.iter().map(text_key).collect();
+    for bookmark in bookmarks {
+        let title = key(&bookmark.title);
+        let matches = keys.iter().enumerate().filter(|(_, text)| {
+            let prefix = text.strip_suffix(&title);
+            !title.is_empty() && prefix.is_some_and(|prefix| prefix.len() <= NUMBERING)
+        });
+        // A running head may repeat the title, so a block that looks like a heading comes first.
+        let best = matches
+            .min_by_key(|(at, text)| (!matches!(page.blocks[*at], Block::Heading(..)), text.len()));
+        if let Some((at, _)) = best
+            && let Block::Heading(_, text) | Block::Paragraph(text) = &page.blocks[at]
+        {
+            page.blocks[at] = Block::Heading(bookmark.level, text.clone());
+            keys[at].clear();
+        }
+    }
+}
+
+/// Drops a line that tops or ends three pages or more, from all but the first of them.
+pub(super) fn drop_running_heads(pages: &mut BTreeMap<u32, Page>) {
+    let mut places: HashMap<_, Vec<_>> = HashMap::new();
+    for (&number, page) in pages.iter_mut() {
+        // The page's marker already says this.
+        let folio = Block::Paragraph(number.to_string());
+        if page.blocks.len() > 1 {
+            page.blocks.pop_if(|last| *last == folio);
+        }
+        // On a shorter page, such as a slide, the edges are the content.
+        if page.blocks.len() < 3 {
+            continue;
+        }
+        for at in [0, page.blocks.len() - 1] {
+            if let Block::Paragraph(text) = &page.blocks[at] {
+                places.entry((at == 0, pattern(text, number))).or_default().push((number, at));
+            }
+        }
+    }
+    for (number, at) in places.values().filter(|seen| seen.len() >= 3).flat_map(|seen| &seen[1..]) {
+        if let Some(page) = pages.get_mut(number) {
+            page.blocks[*at] = Block::Paragraph(String::new());
+        }
+    }
+}
+
+/// The text, with what may be its page number made relative to the page.
+///
+/// Page numbers rise with the page and so give one pattern. Totals at the foot of each page do not.
+fn pattern(text: &str, page: u32) -> String {
+    let mut words: Vec<_> = text.split_whitespace().map(str::to_owned).collect();
+    let labelled = words.iter().position(|word| word.eq_ignore_ascii_case("page")).map(|at| at + 1);
+    let places = labelled.into_iter().chain([words.len().saturating_sub(1), 0]);
+    let mut numbers = places.filter_map(|at| Some((at, words.get(at)?.parse::<u16>().ok()?)));
+    // A year is not a page number.
+    if let Some((at, printed)) = numbers.find(|(_, printed)| !(1900..2100).contains(printed)) {
+        words[at] = format!("{:+}", i64::from(printed) - i64::from(page));
+    }
+    words.join(" ")
+}

@@ -1,0 +1,134 @@
+//! RSS and Atom feeds as a list of entries: title, date, link and summary.
+
+use feed_rs::model::{Entry, Link, Text};
+
+use crate::output::title_line;
+use crate::{Converted, Error, ErrorKind, Format, Input, Via, html};
+
+/// Converts a feed, or passes it on as text if it does not parse.
+pub(crate) fn convert(xml: &str, input: &Input<'_>) -> Result<Converted, Error> {
+    let parser = feed_rs::parser::Builder::new()
+        .base_uri(input.url.as_ref())
+        .id_generator(|_, _, _| String::new())
+        .build();
+    let Ok(feed) = parser.parse(without_declaration(xml).as_bytes()) else {
+        return Ok(Converted::new(xml, Via::Text));
+    };
+
+    let title = feed.title.as_ref().map(|title| line(title, input)).transpose()?.flatten();
+    let mut blocks = Vec::from_iter(title.as_deref().map(|title| heading("#", title, input)));
+    if let Some(description) = &feed.description {
+        blocks.push(body(&description.content, None, input)?);
+    }
+    let mut shortened = false;
+    for entry in &feed.entries {
+        input.checkpoint()?;
+        let (text, is_short) = entry_text(entry, input.format);
+        shortened |= is_short;
+        blocks.push(entry_head(entry, input)?);
+        blocks.push(body(text, page_link(entry), input)?);
+    }
+    blocks.retain(|block| !block.is_empty());
+
+    let mut converted = Converted::new(blocks.join("\n\n"), Via::Converted);
+    converted.title = title;
+    if feed.entries.is_empty() {
+        converted.notes.push("the feed has no entries".into());
+    } else if shortened {
+        converted.notes.push("summaries only; format=full has the entries' whole text".into());
+    }
+    Ok(converted)
+}
+
+/// The text is already decoded, so the parser must not obey the encoding that it declares.
+fn without_declaration(xml: &str) -> &str {
+    let xml = xml.trim_start();
+    xml.strip_prefix("<?xml ").and_then(|rest| rest.split_once("?>")).map_or(xml, |(_, rest)| rest)
+}
+
+fn heading(marks: &str, title: &str, input: &Input<'_>) -> String {
+    if input.format == Format::Text { title.to_owned() } else { format!("{marks} {title}") }
+}
+
+/// The entry's title, then its date, authors and link, then any attached file such as a podcast.
+fn entry_head(entry: &Entry, input: &Input<'_>) -> Result<String, Error> {
+    let title = entry.title.as_ref().map(|title| line(title, input)).transpose()?.flatten();
+    let date = entry
+        .published
+        .or(entry.updated)
+        .map(|date| date.format("%Y-%m-%d %H:%M UTC").to_string().replace(" 00:00 UTC", ""));
+    let names = entry.authors.iter().filter_map(|author| author.name.as_deref());
+    let authors = title_line(&names.collect::<Vec<_>>().join(", "));
+    let facts = [date, authors, page_link(entry).map(str::to_owned)];
+
+    let mut lines = vec![heading("##", title.as_deref().unwrap_or("Untitled"), input)];
+    lines.push(facts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
+    let media = entry.media.iter().flat_map(|media| &media.content).filter_map(|content| {
+        let is_picture = content.content_type.as_ref().is_none_or(|kind| kind.ty() == "image");
+        content.url.as_ref().filter(|_| !is_picture).map(|url| url.as_str())
+    });
+    let enclosures = entry.links.iter().filter(|link| link.rel.as_deref() == Some("enclosure"));
+    let attachment = media.chain(enclosures.map(|link| link.href.as_str())).next();
+    lines.extend(attachment.map(|url| format!("Attachment: {url}")));
+    lines.retain(|line| !line.is_empty());
+    Ok(lines.join("\n"))
+}
+
+fn page_link(entry: &Entry) -> Option<&str> {
+    let is_page = |link: &&Link| {
+        link.target.is_none() && matches!(link.rel.as_deref(), None | Some("alternate"))
+    };
+    let permalink = Some(entry.id.as_str()).filter(|id| id.starts_with("http"));
+    entry.links.iter().find(is_page).map(|link| link.href.trim()).or(permalink)
+}
+
+/// The text to show for an entry, and whether the feed holds a longer one.
+fn entry_text(entry: &Entry, format: Format) -> (&str, bool) {
+    let described = entry.media.iter().find_map(|media| media.description.as_ref());
+    let summary = entry.summary.as_ref().or(described).map_or("", |text| text.content.trim());
+    let whole = entry.content.as_ref().and_then(|content| content.body.as_deref()).unwrap_or("");
+    let is_longer = whole.trim().len() > summary.len();
+    if summary.is_empty() || (is_longer && format == Format::Full) {
+        (whole, false)
+    } else {
+        (summary, is_longer)
+    }
+}
+
+/// A title on one line. RSS cannot say whether one is HTML, and `Vec<T>` in it is not a tag.
+fn line(title: &Text, input: &Input<'_>) -> Result<Option<String>, Error> {
+    let html = match title.content_type.subty().as_str() {
+        "plain" if !title.content.contains("</") => title.content.replace('<', "&lt;"),
+        _ => title.content.clone(),
+    };
+    Ok(title_line(&from_html(&html, &input.clone().format(Format::Text))?))
+}
+
+/// A summary, with its links made absolute and its headings put below the entry's own.
+fn body(text: &str, link: Option<&str>, input: &Input<'_>) -> Result<String, Error> {
+    let mut input = input.clone();
+    input.url = link.and_then(|link| link.parse().ok()).or(input.url);
+    if input.format != Format::Text {
+        input.format = Format::Full;
+    }
+    let has_tags = ["</", "/>", "<br", "<p>", "<img"].iter().any(|tag| text.contains(tag));
+    let html = if has_tags {
+        (1..=4).rev().fold(text.to_owned(), |html, level| {
+            let lower = level + 2;
+            html.replace(&format!("<h{level}"), &format!("<h{lower}"))
+                .replace(&format!("</h{level}"), &format!("</h{lower}"))
+        })
+    } else {
+        text.replace('<', "&lt;").replace("\n\n", "<p>")
+    };
+    from_html(&html, &input)
+}
+
+fn from_html(html: &str, input: &Input<'_>) -> Result<String, Error> {
+    match html::convert(html, input) {
+        Ok(converted) => Ok(converted.content.trim().to_owned()),
+        Err(error) if error.kind() == ErrorKind::Interrupted => Err(error),
+        // One entry that cannot be converted need not cost the others.
+        Err(_) => Ok(html.to_owned()),
+    }
+}
