@@ -1,15 +1,107 @@
-//! HTML to Markdown.
+//! HTML to Markdown: parse once, choose, render.
+//!
+//! [`parse`] builds a [`dom`], [`page`] gives each node a role, [`select`] chooses the main content
+//! and [`render`] writes it. A page that shows next to nothing is read again for what it hides.
 
-use crate::{Converted, Error, ErrorKind, Input, Via};
+mod attr;
+mod code;
+mod dom;
+mod math;
+mod metadata;
+mod page;
+mod parse;
+mod render;
+mod select;
+mod table;
+mod tabs;
+mod visibility;
 
-pub(crate) fn convert(html: &str, _input: &Input<'_>) -> Result<Converted, Error> {
-    let converter =
-        htmd::HtmlToMarkdown::builder().skip_tags(vec!["script", "style", "head"]).build();
-    let content =
-        converter.convert(html).map_err(|e| Error::new(ErrorKind::Damaged, e.to_string()))?;
-    Ok(Converted::new(content, Via::Converted))
+use self::dom::Dom;
+use self::page::{Hidden, Page};
+use self::parse::{Noscript, parse};
+use self::select::Selection;
+use crate::{Converted, Error, Format, Input, Via};
+
+/// A page with fewer bytes of prose than this, outside its menus, is nearly empty.
+const NEARLY_EMPTY: usize = 200;
+
+const NEEDS_SCRIPTS: &str = "the page needs JavaScript for its content";
+const READ_HIDDEN: &str = "includes hidden or noscript text, as the page shows little else";
+const READ_METADATA: &str = "text is from the page's metadata";
+const LEFT_OUT: &str = "much was left out; format \"full\" has it";
+const FLATTENED: &str = "over-deep markup was flattened";
+const LOST_LINKS: &str = "later link addresses were left out for their bulk";
+
+pub(crate) fn convert(html: &str, input: &Input<'_>) -> Result<Converted, Error> {
+    let dom = parse(html, Noscript::Skip, input)?;
+    let page = Page::new(&dom, Hidden::Skip);
+    let prose = select::prose_length(&page, NEARLY_EMPTY);
+    if prose >= NEARLY_EMPTY {
+        return read(&page, input);
+    }
+    // A short page is not an empty one: a fallback has to offer much more.
+    let enough = NEARLY_EMPTY + prose;
+    let revealed = parse(html, Noscript::Read, input)?;
+    let revealed = Page::new(&revealed, Hidden::Read);
+    if select::prose_length(&revealed, enough) >= enough {
+        return Ok(noted(read(&revealed, input)?, READ_HIDDEN));
+    }
+    let mut converted = read(&page, input)?;
+    let is_shell = dom.head.has_scripts && prose < NEARLY_EMPTY / 2;
+    append_declared_text(&mut converted, &dom, if is_shell { prose + 1 } else { enough }, input)?;
+    Ok(if is_shell { noted(converted, NEEDS_SCRIPTS) } else { converted })
 }
 
-pub(crate) fn refresh_target(_html: &str) -> Option<String> {
-    None
+pub(crate) fn refresh_target(html: &str) -> Option<String> {
+    // Most pages are turned away without being parsed.
+    let mentions_refresh = memchr::memchr2_iter(b'f', b'F', html.as_bytes())
+        .any(|at| html.get(at..at + 5).is_some_and(|word| word.eq_ignore_ascii_case("fresh")));
+    let input = Input::new(html.as_bytes());
+    metadata::refresh_target(&mentions_refresh.then(|| parse(html, Noscript::Skip, &input))?.ok()?)
+}
+
+fn read(page: &Page<'_>, input: &Input<'_>) -> Result<Converted, Error> {
+    input.checkpoint()?;
+    let title = metadata::title(page);
+    let selection = match input.format {
+        Format::Full => Selection::everything(page),
+        _ => select::main_content(page, title.as_deref(), input)?,
+    };
+    let rendered = render::render(page, &selection, input)?;
+    let notes = [
+        (selection.left_out_much, LEFT_OUT),
+        (page.dom.flattened, FLATTENED),
+        (rendered.lost_links, LOST_LINKS),
+    ];
+    let notes =
+        notes.iter().filter(|(applies, _)| *applies).map(|&(_, note)| note.into()).collect();
+    let content = Converted::new(rendered.content, Via::Converted);
+    Ok(Converted { title, notes, anchors: rendered.anchors, ..content })
+}
+
+/// Adds the text of the page's metadata, if there are `enough` bytes of it.
+fn append_declared_text(
+    converted: &mut Converted,
+    dom: &Dom<'_>,
+    enough: usize,
+    input: &Input<'_>,
+) -> Result<(), Error> {
+    let html = metadata::declared_text(dom);
+    if html.is_empty() {
+        return Ok(());
+    }
+    let declared = parse(&html, Noscript::Skip, input)?;
+    let declared = Page::new(&declared, Hidden::Skip);
+    let text = render::render(&declared, &Selection::everything(&declared), input)?.content;
+    if text.len() >= enough {
+        let gap = if converted.content.is_empty() { "" } else { "\n\n" };
+        converted.content.extend([gap, &text]);
+        converted.notes.push(READ_METADATA.into());
+    }
+    Ok(())
+}
+
+fn noted(mut converted: Converted, note: &str) -> Converted {
+    converted.notes.push(note.into());
+    converted
 }

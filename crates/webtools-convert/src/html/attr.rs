@@ -1,0 +1,105 @@
+//! The attributes that conversion reads. The parser drops all others.
+
+/// An attribute as written: character references in its value are still encoded.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Attribute<'a> {
+    pub name: Attr,
+    pub value: &'a str,
+}
+
+/// The name of an attribute, or of several that mean the same to us.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Attr {
+    Alt,
+    AriaControls,
+    AriaExpanded,
+    AriaHidden,
+    AriaLabel,
+    AriaLabelledBy,
+    AriaLevel,
+    Checked,
+    Class,
+    ColSpan,
+    /// What a script or a test calls the element.
+    Component,
+    Content,
+    Display,
+    Encoding,
+    Height,
+    Hidden,
+    Href,
+    HttpEquiv,
+    Id,
+    ItemProp,
+    Language,
+    /// The address that a lazy loader will give an image.
+    LazySrc,
+    Name,
+    Open,
+    Role,
+    RowSpan,
+    ShadowRootMode,
+    Src,
+    SrcSet,
+    Start,
+    Style,
+    Tex,
+    Title,
+    Type,
+    Width,
+}
+
+impl Attr {
+    pub(super) fn named(name: &str) -> Option<Self> {
+        Self::lower_case(name).or_else(|| {
+            let has_capitals = name.bytes().any(|byte| byte.is_ascii_uppercase());
+            has_capitals.then(|| Self::lower_case(&name.to_ascii_lowercase()))?
+        })
+    }
+
+    fn lower_case(name: &str) -> Option<Self> {
+        Some(match name {
+            "alt" | "alttext" => Self::Alt,
+            "aria-controls" => Self::AriaControls,
+            "aria-expanded" => Self::AriaExpanded,
+            "aria-hidden" => Self::AriaHidden,
+            "aria-label" => Self::AriaLabel,
+            "aria-labelledby" => Self::AriaLabelledBy,
+            "aria-level" => Self::AriaLevel,
+            "checked" => Self::Checked,
+            "class" => Self::Class,
+            "colspan" => Self::ColSpan,
+            "data-testid" | "data-component" | "data-hook" => Self::Component,
+            "content" => Self::Content,
+            "display" => Self::Display,
+            "encoding" => Self::Encoding,
+            "height" => Self::Height,
+            "hidden" => Self::Hidden,
+            "href" => Self::Href,
+            "http-equiv" => Self::HttpEquiv,
+            "id" => Self::Id,
+            "itemprop" => Self::ItemProp,
+            "data-lang" | "data-language" | "language" => Self::Language,
+            "data-src" | "data-lazy-src" | "data-original" => Self::LazySrc,
+            "name" | "property" => Self::Name,
+            "open" => Self::Open,
+            "role" => Self::Role,
+            "rowspan" => Self::RowSpan,
+            "shadowrootmode" => Self::ShadowRootMode,
+            "src" => Self::Src,
+            "srcset" | "data-srcset" => Self::SrcSet,
+            "start" => Self::Start,
+            "style" => Self::Style,
+            "data-tex" | "data-latex" => Self::Tex,
+            "title" => Self::Title,
+            "type" => Self::Type,
+            "width" => Self::Width,
+            _ => return None,
+        })
+    }
+}
+
+/// The value of `name` among one tag's attributes.
+pub(super) fn value_of<'a>(attributes: &[Attribute<'a>], name: Attr) -> Option<&'a str> {
+    attributes.iter().find(|attribute| attribute.name == name).map(|attribute| attribute.value)
+}

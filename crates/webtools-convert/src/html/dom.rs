@@ -1,0 +1,187 @@
+//! A parsed page: its nodes in one array, in document order.
+//!
+//! A node's descendants follow it directly, so a subtree is a range of indices. Walks are loops,
+//! facts about nodes are plain vectors, and dropping the tree cannot overflow the stack.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use html5ever::LocalName;
+
+use super::attr::{Attr, Attribute, value_of};
+
+/// A node's place in document order. The root is 0.
+pub(super) type NodeId = usize;
+
+#[derive(Debug, Default)]
+pub(super) struct Dom<'a> {
+    pub nodes: Vec<NodeData>,
+    pub attributes: Vec<Attribute<'a>>,
+    /// The text of every text node, decoded.
+    pub text: String,
+    pub head: Head<'a>,
+    /// Whether tags were ignored because they nested too deeply.
+    pub flattened: bool,
+}
+
+/// What a page says about itself outside its visible tree.
+#[derive(Debug, Default)]
+pub(super) struct Head<'a> {
+    pub title: Option<&'a str>,
+    pub social_title: Option<&'a str>,
+    pub social_type: Option<&'a str>,
+    pub description: Option<&'a str>,
+    pub base: Option<&'a str>,
+    pub refresh: Option<&'a str>,
+    pub json_ld: Vec<&'a str>,
+    pub has_scripts: bool,
+}
+
+#[derive(Debug)]
+pub(super) struct NodeData {
+    /// `None` for text.
+    pub tag: Option<LocalName>,
+    /// An element's part of [`Dom::attributes`], or a text node's part of [`Dom::text`].
+    pub span: Range<u32>,
+    pub parent: u32,
+    /// The first node after this one's descendants.
+    pub end: u32,
+}
+
+impl Dom<'_> {
+    pub(super) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub(super) fn node(&self, id: NodeId) -> Node<'_> {
+        Node { dom: self, id }
+    }
+
+    pub(super) fn root(&self) -> Node<'_> {
+        self.node(0)
+    }
+}
+
+/// A node, with the means to reach the others.
+#[derive(Clone, Copy)]
+pub(super) struct Node<'d> {
+    dom: &'d Dom<'d>,
+    pub id: NodeId,
+}
+
+impl<'d> Node<'d> {
+    fn data(self) -> &'d NodeData {
+        &self.dom.nodes[self.id]
+    }
+
+    fn span(self) -> Range<usize> {
+        let span = &self.data().span;
+        span.start as usize..span.end as usize
+    }
+
+    /// The element's name in lower case; empty for text.
+    pub(super) fn tag(self) -> &'d str {
+        self.data().tag.as_deref().unwrap_or_default()
+    }
+
+    pub(super) fn is_text(self) -> bool {
+        self.data().tag.is_none()
+    }
+
+    /// A text node's text; empty for an element.
+    pub(super) fn text(self) -> &'d str {
+        if self.is_text() { &self.dom.text[self.span()] } else { "" }
+    }
+
+    pub(super) fn attributes(self) -> &'d [Attribute<'d>] {
+        if self.is_text() { &[] } else { &self.dom.attributes[self.span()] }
+    }
+
+    /// An attribute as written, which will do for keywords and numbers.
+    pub(super) fn attr(self, name: Attr) -> Option<&'d str> {
+        value_of(self.attributes(), name)
+    }
+
+    /// An attribute that holds prose or an address.
+    pub(super) fn decoded(self, name: Attr) -> Option<Cow<'d, str>> {
+        self.attr(name).map(htmlize::unescape_attribute)
+    }
+
+    pub(super) fn has(self, name: Attr) -> bool {
+        self.attr(name).is_some()
+    }
+
+    pub(super) fn attr_is(self, name: Attr, keyword: &str) -> bool {
+        self.attr(name).is_some_and(|value| value.trim().eq_ignore_ascii_case(keyword))
+    }
+
+    pub(super) fn number(self, name: Attr) -> Option<usize> {
+        self.attr(name)?.trim().trim_end_matches("px").parse().ok()
+    }
+
+    pub(super) fn classes(self) -> impl Iterator<Item = &'d str> {
+        self.attr(Attr::Class).unwrap_or_default().split_ascii_whitespace()
+    }
+
+    pub(super) fn has_class(self, class: &str) -> bool {
+        self.classes().any(|own| own == class)
+    }
+
+    /// The properties and values of the `style` attribute.
+    pub(super) fn styles(self) -> impl Iterator<Item = (&'d str, &'d str)> {
+        let rules = self.attr(Attr::Style).into_iter().flat_map(|style| style.split(';'));
+        rules.filter_map(|rule| rule.split_once(':')).map(|(property, value)| {
+            (property.trim(), value.split('!').next().unwrap_or_default().trim())
+        })
+    }
+
+    /// The first node after this one's descendants.
+    pub(super) fn end(self) -> NodeId {
+        self.data().end as usize
+    }
+
+    pub(super) fn contains(self, id: NodeId) -> bool {
+        (self.id..self.end()).contains(&id)
+    }
+
+    /// The root is its own parent.
+    pub(super) fn parent(self) -> Self {
+        self.dom.node(self.data().parent as usize)
+    }
+
+    /// From the parent up to the root.
+    pub(super) fn ancestors(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |node| (node.id > 0).then(|| node.parent())).skip(1)
+    }
+
+    pub(super) fn children(self) -> impl Iterator<Item = Self> {
+        let child = move |id| (id < self.end()).then(|| self.dom.node(id));
+        std::iter::successors(child(self.id + 1), move |previous| child(previous.end()))
+    }
+
+    /// Whether an element ends exactly where this node starts.
+    pub(super) fn follows_element(self) -> bool {
+        let before = self.dom.node(self.id.saturating_sub(1));
+        before.id != self.parent().id
+            && (!before.is_text() || before.parent().id != self.parent().id)
+    }
+
+    pub(super) fn following_siblings(self) -> impl Iterator<Item = Self> {
+        let end = self.parent().end();
+        let sibling = move |id| (id < end).then(|| self.dom.node(id));
+        std::iter::successors(sibling(self.end()), move |previous| sibling(previous.end()))
+    }
+
+    pub(super) fn child_elements(self) -> impl Iterator<Item = Self> {
+        self.children().filter(|child| !child.is_text())
+    }
+
+    pub(super) fn descendants(self) -> impl Iterator<Item = Self> {
+        (self.id + 1..self.end()).map(move |id| self.dom.node(id))
+    }
+
+    /// All text below this node, seen or not, as written.
+    pub(super) fn all_text(self) -> String {
+        self.descendants().map(Node::text).collect()
+    }
+}

@@ -1,0 +1,79 @@
+//! What a page declares about itself: its title, its refresh, and its text as JSON-LD.
+
+use serde_json::Value;
+
+use super::dom::Dom;
+use super::page::{Page, Role, one_line};
+
+const LONGEST_TITLE: usize = 300;
+/// A page that waits longer than this before it refreshes means to be read.
+const LONGEST_DELAY_SECONDS: f32 = 5.0;
+/// "If you are not redirected, follow this link", a heading and an address.
+const LONGEST_STUB_TEXT: usize = 300;
+
+pub(super) fn title(page: &Page<'_>) -> Option<String> {
+    let head = &page.dom.head;
+    let declared = [head.title, head.social_title].into_iter().flatten();
+    let headings = page.shown(page.dom.root()).filter(|&node| page.role(node) == Role::Heading(1));
+    let title = declared
+        .map(|title| one_line(&htmlize::unescape(title)))
+        .chain(headings.take(1).map(|heading| page.line(heading)))
+        .find(|title| !title.is_empty())?;
+    Some(title.chars().filter(|c| !c.is_control()).take(LONGEST_TITLE).collect())
+}
+
+/// The address in the prompt refresh of a page that says next to nothing else.
+pub(super) fn refresh_target(dom: &Dom<'_>) -> Option<String> {
+    let content = htmlize::unescape_attribute(dom.head.refresh?);
+    let (delay, rest) = content.trim().split_once([';', ',', ' '])?;
+    let rest = rest.trim_start_matches([';', ',', ' ']);
+    let target = match rest.split_once('=') {
+        Some((key, target)) if key.trim().eq_ignore_ascii_case("url") => target.trim(),
+        _ => rest.trim(),
+    };
+    let target = match target.chars().next()? {
+        quote @ ('"' | '\'') => target[1..].split(quote).next()?.trim(),
+        _ => target,
+    };
+    let words = dom.text.split_whitespace().filter(|word| !word.contains(target));
+    let is_stub = words.map(|word| word.chars().count()).sum::<usize>() <= LONGEST_STUB_TEXT;
+    let is_prompt = delay.parse().is_ok_and(|delay: f32| delay <= LONGEST_DELAY_SECONDS);
+    let leaves = !target.is_empty() && !target.starts_with('#');
+    (is_stub && is_prompt && leaves).then(|| target.to_owned())
+}
+
+/// The prose in the page's JSON-LD, or else its description, as HTML.
+pub(super) fn declared_text(dom: &Dom<'_>) -> String {
+    let mut texts = Vec::new();
+    for value in dom.head.json_ld.iter().filter_map(|json| serde_json::from_str(json).ok()) {
+        collect_prose(&value, &mut texts);
+    }
+    if texts.is_empty() {
+        texts.extend(dom.head.description.map(str::to_owned));
+    }
+    let mut seen = std::collections::HashSet::new();
+    texts.retain(|text| seen.insert(text.clone()));
+    texts.iter().map(|text| format!("<div>{}</div>", text.replace('\n', "<br>"))).collect()
+}
+
+/// serde_json refuses to nest deeper than 128, which bounds this recursion.
+fn collect_prose(value: &Value, texts: &mut Vec<String>) {
+    match value {
+        Value::Array(items) => items.iter().for_each(|item| collect_prose(item, texts)),
+        Value::Object(fields) => {
+            let field = |name| fields.get(name).and_then(Value::as_str);
+            let is_about_site = matches!(
+                field("@type"),
+                Some("Organization" | "WebSite" | "Person" | "ImageObject")
+            );
+            let question = field("name").filter(|_| field("@type") == Some("Question"));
+            let prose =
+                ["articleBody", "text", "reviewBody", "description"].into_iter().find_map(field);
+            if !is_about_site {
+                texts.extend(question.into_iter().chain(prose).map(str::to_owned));
+                fields.values().for_each(|value| collect_prose(value, texts));
+            }
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,291 @@
+//! HTML to a [`Dom`], in time and memory that grow in step with the source.
+//!
+//! [`scan`] finds the tags, html5ever's tree builder nests them as a browser would, and [`sink`]
+//! stores the result. This module stands between the first two: it withholds what no reader sees
+//! and whatever would make the builder's work grow faster than the page.
+
+mod scan;
+mod sink;
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use html5ever::LocalName;
+use html5ever::tokenizer::{self, TagKind, TokenSink};
+use html5ever::tree_builder::{Tracer, TreeBuilder, TreeBuilderOpts};
+
+use self::scan::{Scanner, StartTag, Token};
+use self::sink::{Handle, Sink, attribute_ticket};
+use super::attr::{Attr, value_of};
+use super::dom::Dom;
+use crate::{Error, ErrorKind, Input};
+
+/// The builder's work for a tag grows with its depth, and so does the renderer's stack. The
+/// deepest of 1,050 real pages has 56 levels.
+const MAX_DEPTH: usize = 200;
+/// Offsets are 32 bits wide, and decoding can lengthen text a little.
+const MAX_BYTES: usize = 1 << 30;
+const TOKENS_PER_CHECKPOINT: usize = 1024;
+
+/// Whether to read a page as a browser with scripts would, or as one without.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Noscript {
+    Skip,
+    Read,
+}
+
+pub(super) fn parse<'a>(
+    html: &'a str,
+    noscript: Noscript,
+    input: &Input<'_>,
+) -> Result<Dom<'a>, Error> {
+    if html.len() > MAX_BYTES {
+        return Err(Error::new(ErrorKind::TooComplex, "the page is over a gigabyte of HTML"));
+    }
+    let xml = html.trim_start().starts_with("<?xml")
+        || input.content_type.is_some_and(|label| label.to_ascii_lowercase().contains("xhtml"));
+    // Unclosed formatting tags are reopened in every later paragraph. If that swells the tree, the
+    // page is read again without them.
+    for formatting in [true, false] {
+        if let Some(dom) = Parser::new(html, xml, noscript, formatting).run(html.len(), input)? {
+            return Ok(dom);
+        }
+    }
+    Err(Error::new(ErrorKind::TooComplex, "the page's misnested tags multiply without bound"))
+}
+
+struct Parser<'a> {
+    scanner: Scanner<'a>,
+    builder: TreeBuilder<Handle, Sink>,
+    dom: Dom<'a>,
+    xml: bool,
+    noscript: Noscript,
+    formatting: bool,
+    /// The builder reopens at most three equal formatting tags, so equal ones must look equal.
+    formatting_attributes: HashMap<&'a str, Range<u32>>,
+    /// Start tags ignored for their depth, whose end tags must be ignored too.
+    too_deep: HashMap<LocalName, usize>,
+}
+
+impl<'a> Parser<'a> {
+    fn new(html: &'a str, xml: bool, noscript: Noscript, formatting: bool) -> Self {
+        Self {
+            scanner: Scanner::new(html, xml),
+            builder: TreeBuilder::new(Sink::new(), TreeBuilderOpts::default()),
+            dom: Dom::default(),
+            xml,
+            noscript,
+            formatting,
+            formatting_attributes: HashMap::new(),
+            too_deep: HashMap::new(),
+        }
+    }
+
+    /// `None` if the tree outgrows its source.
+    fn run(mut self, bytes: usize, input: &Input<'_>) -> Result<Option<Dom<'a>>, Error> {
+        // Without reopened tags, `<p>x` is as dense as HTML gets.
+        let most_nodes = 1000 + bytes / 2;
+        let mut tokens = 0;
+        while let Some(token) = self.scanner.next() {
+            self.token(token);
+            if self.builder.sink.len() > most_nodes {
+                return Ok(None);
+            }
+            tokens += 1;
+            if tokens % TOKENS_PER_CHECKPOINT == 0 {
+                input.checkpoint()?;
+            }
+        }
+        self.send(tokenizer::EOFToken);
+        self.builder.sink.flatten(&mut self.dom);
+        Ok(Some(self.dom))
+    }
+
+    fn token(&mut self, token: Token<'a>) {
+        match token {
+            Token::Text(text) if text.contains('&') => self.text(&htmlize::unescape(text)),
+            Token::Text(text) | Token::Literal(text) => self.text(text),
+            Token::Start(tag) => self.start(tag),
+            Token::End(name) => self.end(name),
+        }
+    }
+
+    fn text(&self, text: &str) {
+        let text = match memchr::memchr2(b'\r', b'\0', text.as_bytes()) {
+            Some(_) => Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n").replace('\0', "")),
+            None => Cow::Borrowed(text),
+        };
+        self.send(tokenizer::CharacterTokens(text.as_ref().into()));
+    }
+
+    fn start(&mut self, tag: StartTag<'a>) {
+        match &*tag.name {
+            "meta" | "base" => self.read_metadata(),
+            "link" | "source" | "frameset" | "plaintext" => {}
+            "noscript" if self.noscript == Noscript::Read => {}
+            "script" | "style" | "title" | "textarea" | "noscript" | "iframe" | "noembed"
+            | "noframes" | "xmp" => self.raw_element(tag),
+            "svg" => self.drawing(tag),
+            name if !self.formatting && is_formatting(name) => self.dom.flattened = true,
+            _ if self.is_too_deep() => self.flatten(tag),
+            name => {
+                let closes = tag.self_closing && self.xml && name != "br";
+                self.open(&tag);
+                if closes {
+                    self.send_tag(TagKind::EndTag, tag.name);
+                }
+            }
+        }
+    }
+
+    fn end(&mut self, name: LocalName) {
+        match self.too_deep.get_mut(&name) {
+            Some(unclosed) if *unclosed > 0 => *unclosed -= 1,
+            _ => {
+                self.builder.sink.depth.update(|depth| depth.min(MAX_DEPTH));
+                self.send_tag(TagKind::EndTag, name);
+            }
+        }
+    }
+
+    fn is_too_deep(&self) -> bool {
+        // The sink sees elements open but not close, so its depth is only a reason to count. It is
+        // left above the limit to save counting again before the next end tag.
+        let depth = &self.builder.sink.depth;
+        if depth.get() == MAX_DEPTH {
+            let open = OpenElements::default();
+            self.builder.trace_handles(&open);
+            depth.set(open.0.get());
+        }
+        depth.get() > MAX_DEPTH
+    }
+
+    /// Ignores a tag, but keeps the words on either side of it apart.
+    fn flatten(&mut self, tag: StartTag<'a>) {
+        self.dom.flattened = true;
+        if !is_formatting(&tag.name) && !matches!(&*tag.name, "a" | "span") {
+            self.text("\n");
+        }
+        *self.too_deep.entry(tag.name).or_default() += 1;
+    }
+
+    fn open(&mut self, tag: &StartTag<'a>) {
+        let (all, own) = (&mut self.dom.attributes, self.scanner.attributes());
+        let mut store = || {
+            all.extend_from_slice(own);
+            (all.len() - own.len()) as u32..all.len() as u32
+        };
+        let attrs = if own.is_empty() {
+            Vec::new()
+        } else if is_formatting(&tag.name) {
+            let span = self.formatting_attributes.entry(tag.source).or_insert_with(store);
+            vec![attribute_ticket(span.clone())]
+        } else {
+            vec![attribute_ticket(store())]
+        };
+        let self_closing = tag.self_closing;
+        self.send(tokenizer::TagToken(tokenizer::Tag {
+            attrs,
+            self_closing,
+            ..bare_tag(TagKind::StartTag, tag.name.clone())
+        }));
+    }
+
+    /// An element whose content is not markup.
+    fn raw_element(&mut self, tag: StartTag<'a>) {
+        let kind = value_of(self.scanner.attributes(), Attr::Type).unwrap_or_default();
+        // Browsers ignore the slash of `<script/>` and lose the rest of the page, which no author
+        // means.
+        let text = if tag.self_closing { "" } else { self.scanner.raw_text(&tag.name) };
+        match &*tag.name {
+            "title" => _ = self.dom.head.title.get_or_insert(text),
+            "script" if kind.eq_ignore_ascii_case("application/ld+json") => {
+                self.dom.head.json_ld.push(text);
+            }
+            name if name == "xmp" || (name == "script" && kind.starts_with("math/tex")) => {
+                self.open(&tag);
+                self.text(text);
+                self.send_tag(TagKind::EndTag, tag.name);
+            }
+            "script" => self.dom.head.has_scripts = true,
+            _ => {}
+        }
+    }
+
+    /// Keeps an `<svg>` for its label, and skips its shapes.
+    fn drawing(&mut self, tag: StartTag<'a>) {
+        let mut depth = usize::from(!tag.self_closing);
+        self.open(&StartTag { self_closing: true, ..tag });
+        let mut embeds_html = false;
+        while depth > 0
+            && let Some(token) = self.scanner.next()
+        {
+            let (name, opens) = match &token {
+                Token::Start(tag) if !tag.self_closing => (&*tag.name, true),
+                Token::End(name) => (&**name, false),
+                _ => continue,
+            };
+            match name {
+                "svg" if opens => depth += 1,
+                "svg" => depth -= 1,
+                "foreignobject" | "desc" => embeds_html = opens,
+                // An unclosed drawing ends where the page plainly goes on.
+                "div" | "p" | "span" | "li" | "ul" | "button" | "table" | "td" | "h1" | "h2"
+                    if !embeds_html =>
+                {
+                    return self.token(token);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn read_metadata(&mut self) {
+        let value = |name| value_of(self.scanner.attributes(), name);
+        let head = &mut self.dom.head;
+        let key = value(Attr::Name).or(value(Attr::HttpEquiv)).unwrap_or_default();
+        let (field, content) = match key.trim().to_ascii_lowercase().as_str() {
+            "og:title" => (&mut head.social_title, Attr::Content),
+            "og:type" => (&mut head.social_type, Attr::Content),
+            "description" | "og:description" => (&mut head.description, Attr::Content),
+            "refresh" if value(Attr::HttpEquiv).is_some() => (&mut head.refresh, Attr::Content),
+            "" => (&mut head.base, Attr::Href),
+            _ => return,
+        };
+        *field = field.or(value(content));
+    }
+
+    fn send_tag(&self, kind: TagKind, name: LocalName) {
+        self.send(tokenizer::TagToken(bare_tag(kind, name)));
+    }
+
+    fn send(&self, token: tokenizer::Token) {
+        // The builder's answer tells a tokenizer to read raw text, which `raw_element` has done.
+        _ = self.builder.process_token(token, 1);
+    }
+}
+
+fn bare_tag(kind: TagKind, name: LocalName) -> tokenizer::Tag {
+    let attrs = Vec::new();
+    tokenizer::Tag { kind, name, attrs, self_closing: false, had_duplicate_attributes: false }
+}
+
+/// The tags that the HTML standard reopens after a block closes them, less `<a>`, of which only one
+/// is ever open.
+fn is_formatting(name: &str) -> bool {
+    matches!(name, "b" | "big" | "code" | "em" | "font" | "i" | "nobr" | "s" | "small")
+        || matches!(name, "strike" | "strong" | "tt" | "u")
+}
+
+#[derive(Default)]
+struct OpenElements(Cell<usize>);
+
+impl Tracer for OpenElements {
+    type Handle = Handle;
+
+    fn trace_handle(&self, _: &Handle) {
+        self.0.update(|count| count + 1);
+    }
+}

@@ -1,0 +1,195 @@
+//! Splits HTML into tags and text, borrowing from the source.
+//!
+//! html5ever's own tokenizer copies every byte and compares each attribute with all before it.
+//! Most bytes of a page are scripts, styles and attributes that nobody reads, so this one jumps
+//! over them with `memchr` and keeps only the attributes in [`Attr`].
+
+use html5ever::LocalName;
+use memchr::{memchr, memchr_iter, memmem};
+
+use crate::html::attr::{Attr, Attribute};
+
+#[derive(Debug)]
+pub(super) enum Token<'a> {
+    /// Text with its character references still encoded.
+    Text(&'a str),
+    /// The inside of a CDATA section.
+    Literal(&'a str),
+    Start(StartTag<'a>),
+    End(LocalName),
+}
+
+#[derive(Debug)]
+pub(super) struct StartTag<'a> {
+    pub name: LocalName,
+    /// The attributes as written. [`Scanner::attributes`] has them parsed.
+    pub source: &'a str,
+    pub self_closing: bool,
+}
+
+pub(super) struct Scanner<'a> {
+    html: &'a str,
+    at: usize,
+    xml: bool,
+    attributes: Vec<Attribute<'a>>,
+}
+
+impl<'a> Scanner<'a> {
+    pub(super) fn new(html: &'a str, xml: bool) -> Self {
+        Self { html, at: 0, xml, attributes: Vec::new() }
+    }
+
+    /// The known attributes of the latest tag, each name once.
+    pub(super) fn attributes(&self) -> &[Attribute<'a>] {
+        &self.attributes
+    }
+
+    /// Takes everything up to the end tag of an element whose content is not markup.
+    pub(super) fn raw_text(&mut self, name: &str) -> &'a str {
+        let rest = &self.html[self.at..];
+        // Old pages write one script from another inside `<!-- -->`, and its end tag ends nothing.
+        let (mut in_comment_since, mut in_written_script) = (None, false);
+        for at in memchr_iter(b'<', rest.as_bytes()) {
+            let after = &rest.as_bytes()[at + 1..];
+            let closes = after.first() == Some(&b'/') && starts_with_name(&after[1..], name);
+            if let Some(since) = in_comment_since {
+                let ended = rest[since..at].contains("-->");
+                in_comment_since = (!ended).then_some(at);
+                in_written_script &= !ended;
+            }
+            if closes && !std::mem::take(&mut in_written_script) {
+                self.at += at;
+                self.skip_past(">");
+                return &rest[..at];
+            } else if name == "script" && after.starts_with(b"!--") {
+                in_comment_since = Some(at);
+            } else if !closes && in_comment_since.is_some() && starts_with_name(after, name) {
+                in_written_script = true;
+            }
+        }
+        self.at = self.html.len();
+        rest
+    }
+
+    fn peek(&self, ahead: usize) -> Option<u8> {
+        self.html.as_bytes().get(self.at + ahead).copied()
+    }
+
+    fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a str {
+        let rest = &self.html[self.at..];
+        let length = rest.bytes().position(|byte| !wanted(byte)).unwrap_or(rest.len());
+        self.at += length;
+        &rest[..length]
+    }
+
+    /// Moves beyond the next `end`, and gives what stood before it.
+    fn skip_past(&mut self, end: &str) -> &'a str {
+        let rest = &self.html[self.at..];
+        let found = match end.as_bytes() {
+            [byte] => memchr(*byte, rest.as_bytes()),
+            bytes => memmem::find(rest.as_bytes(), bytes),
+        };
+        self.at += found.map_or(rest.len(), |at| at + end.len());
+        &rest[..found.unwrap_or(rest.len())]
+    }
+
+    fn skip_comment(&mut self) {
+        let rest = &self.html.as_bytes()[self.at + 2..];
+        let closes =
+            |&at: &usize| rest[..at].ends_with(b"--") || (at >= 5 && rest[..at].ends_with(b"--!"));
+        self.at += 2 + memchr_iter(b'>', rest).find(closes).map_or(rest.len(), |at| at + 1);
+    }
+
+    fn text(&mut self) -> &'a str {
+        let rest = &self.html[self.at..];
+        let opens_markup = |&at: &usize| at > 0 && opens_markup(&rest.as_bytes()[at..]);
+        let length = memchr_iter(b'<', rest.as_bytes()).find(opens_markup).unwrap_or(rest.len());
+        self.at += length;
+        &rest[..length]
+    }
+
+    /// Reads from a tag's name to its `>`. A tag that the source ends in is no tag.
+    fn tag(&mut self) -> Option<StartTag<'a>> {
+        let name = self.take_while(|byte| !ends_name(byte));
+        let name = if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            LocalName::from(name.to_ascii_lowercase())
+        } else {
+            LocalName::from(name)
+        };
+        self.attributes.clear();
+        let start = self.at;
+        loop {
+            let gap = self.take_while(|byte| byte.is_ascii_whitespace() || byte == b'/');
+            if self.peek(0)? == b'>' {
+                let source = &self.html[start..self.at];
+                self.at += 1;
+                return Some(StartTag { name, source, self_closing: gap.ends_with('/') });
+            }
+            self.attribute();
+        }
+    }
+
+    fn attribute(&mut self) {
+        self.at += usize::from(self.peek(0) == Some(b'='));
+        let name = self.take_while(|byte| !ends_name(byte) && byte != b'=');
+        self.take_while(|byte| byte.is_ascii_whitespace());
+        let value = if self.peek(0) == Some(b'=') { self.value() } else { "" };
+        if let Some(name) = Attr::named(name)
+            && self.attributes.iter().all(|earlier| earlier.name != name)
+        {
+            self.attributes.push(Attribute { name, value });
+        }
+    }
+
+    fn value(&mut self) -> &'a str {
+        self.at += 1;
+        self.take_while(|byte| byte.is_ascii_whitespace());
+        let quote = match self.peek(0) {
+            Some(b'"') => "\"",
+            Some(b'\'') => "'",
+            _ => return self.take_while(|byte| !byte.is_ascii_whitespace() && byte != b'>'),
+        };
+        self.at += 1;
+        self.skip_past(quote)
+    }
+}
+
+impl<'a> Iterator for Scanner<'a> {
+    type Item = Token<'a>;
+
+    fn next(&mut self) -> Option<Token<'a>> {
+        loop {
+            match &self.html.as_bytes()[self.at..] {
+                [] => return None,
+                rest if !opens_markup(rest) => return Some(Token::Text(self.text())),
+                [_, letter, ..] if letter.is_ascii_alphabetic() => {
+                    self.at += 1;
+                    return self.tag().map(Token::Start);
+                }
+                [_, b'/', letter, ..] if letter.is_ascii_alphabetic() => {
+                    self.at += 2;
+                    return self.tag().map(|tag| Token::End(tag.name));
+                }
+                rest if rest.starts_with(b"<!--") => self.skip_comment(),
+                rest if self.xml && rest.starts_with(b"<![CDATA[") => {
+                    self.at += "<![CDATA[".len();
+                    return Some(Token::Literal(self.skip_past("]]>")));
+                }
+                _ => _ = self.skip_past(">"),
+            }
+        }
+    }
+}
+
+fn opens_markup(bytes: &[u8]) -> bool {
+    matches!(bytes, [b'<', b'a'..=b'z' | b'A'..=b'Z' | b'/' | b'!' | b'?', ..])
+}
+
+fn ends_name(byte: u8) -> bool {
+    byte.is_ascii_whitespace() || byte == b'/' || byte == b'>'
+}
+
+fn starts_with_name(bytes: &[u8], name: &str) -> bool {
+    bytes.get(name.len()).is_some_and(|&next| ends_name(next))
+        && bytes[..name.len()].eq_ignore_ascii_case(name.as_bytes())
+}

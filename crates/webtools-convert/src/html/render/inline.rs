@@ -1,0 +1,175 @@
+//! Text, emphasis, code spans and formulas.
+
+use super::Renderer;
+use super::blocks::longest_backtick_run;
+use super::writer::{Context, Gap};
+use crate::Error;
+use crate::html::attr::Attr;
+use crate::html::dom::Node;
+use crate::html::math;
+use crate::html::page::Role;
+
+impl<'r> Renderer<'r> {
+    /// Writes prose, with each run of whitespace as one space.
+    pub(super) fn text(&mut self, text: &str) {
+        let mut rest = text;
+        while !rest.is_empty() {
+            let (run, after) = rest.split_at(tidy_run(rest));
+            if !run.is_empty() {
+                self.words(run);
+            }
+            let mut chars = after.chars();
+            if chars.next().is_some_and(char::is_whitespace) {
+                self.writer.gap(Gap::Space);
+            }
+            rest = chars.as_str();
+        }
+    }
+
+    fn words(&mut self, words: &str) {
+        // Style sheets set neighbouring elements apart, as in `<span>Price</span><span>$5</span>`.
+        if self.after_element
+            && let (Some(last), Some(first)) = (self.writer.touching(), words.chars().next())
+            && starts_new_word(last, first)
+        {
+            self.writer.gap(Gap::Space);
+        }
+        if self.markup && self.writer.starts_bare_line() && looks_like_structure(words) {
+            self.put("\\");
+        }
+        if self.writer.has_mark("[") && words.matches('[').count() != words.matches(']').count() {
+            self.put(&words.replace('[', "\\[").replace(']', "\\]"));
+        } else {
+            self.put(words);
+        }
+    }
+
+    pub(super) fn span(&mut self, node: Node<'r>) -> Result<(), Error> {
+        self.after_element |= node.follows_element();
+        self.children(node)
+    }
+
+    pub(super) fn control(&mut self, node: Node<'r>) -> Result<(), Error> {
+        if self.writer.touching().is_some_and(char::is_alphanumeric) {
+            self.writer.gap(Gap::Space);
+        }
+        self.children(node)?;
+        self.after_element = true;
+        Ok(())
+    }
+
+    pub(super) fn marked(&mut self, node: Node<'r>, mark: &'static str) -> Result<(), Error> {
+        let is_redundant =
+            self.writer.has_mark(mark) || (mark == "**" && self.writer.context == Context::OneLine);
+        if !self.markup || is_redundant {
+            return self.children(node);
+        }
+        self.writer.open_mark(mark, mark);
+        self.children(node)?;
+        self.writer.close_mark();
+        Ok(())
+    }
+
+    /// Keeps 10<sup>3</sup> from reading as 103. Footnote marks and ordinals need no sign.
+    pub(super) fn script(&mut self, node: Node<'r>, sign: &str) -> Result<(), Error> {
+        let is_text = node.descendants().all(|it| self.page.role(it) != Role::Link);
+        let text = if is_text { self.page.line(node) } else { String::new() };
+        let needs_sign = text.chars().any(char::is_alphanumeric)
+            && !text.starts_with('[')
+            && !matches!(text.as_str(), "st" | "nd" | "rd" | "th" | "TM")
+            && self.writer.touching().is_some();
+        if !needs_sign {
+            return self.children(node);
+        }
+        let is_simple = text.chars().all(char::is_alphanumeric);
+        self.put(&if is_simple { format!("{sign}{text}") } else { format!("{sign}({text})") });
+        Ok(())
+    }
+
+    pub(super) fn code(&mut self, node: Node<'r>) -> Result<(), Error> {
+        if self.page.shown(node).any(|it| self.page.role(it).is_block()) {
+            return self.children(node);
+        }
+        let text = self.page.line(node);
+        let edge_is_space = |edge: Option<char>| edge.is_some_and(char::is_whitespace);
+        if edge_is_space(node.descendants().flat_map(|it| it.text().chars()).next()) {
+            self.writer.gap(Gap::Space);
+        }
+        // `<code><a>Vec</a></code>` is a link whose text is code.
+        let link = node.children().next().filter(|it| it.end() == node.end());
+        let linked = link.is_some_and(|it| self.page.role(it) == Role::Link && self.open_link(it));
+        if !text.is_empty() {
+            self.code_span(&text);
+        }
+        if linked {
+            self.writer.close_mark();
+        }
+        if edge_is_space(node.descendants().last().and_then(|it| it.text().chars().next_back())) {
+            self.writer.gap(Gap::Space);
+        }
+        Ok(())
+    }
+
+    pub(super) fn code_span(&mut self, code: &str) {
+        if !self.markup {
+            return self.put(code);
+        }
+        if self.writer.touching() == Some('`') {
+            self.writer.gap(Gap::Space);
+        }
+        let ticks = "`".repeat(longest_backtick_run(code) + 1);
+        let pad = if ticks.len() > 1 { " " } else { "" };
+        self.put(&format!("{ticks}{pad}{code}{pad}{ticks}"));
+    }
+
+    pub(super) fn checkbox(&mut self, input: Node<'r>) {
+        // Elsewhere a checkbox is a form's, or a style sheet's way to fold a menu.
+        let is_task = input.parent().tag() == "li" && input.id <= input.parent().id + 2;
+        let is_toggle = input.following_siblings().take(2).any(|next| next.tag() == "label");
+        if (is_task && !is_toggle) || self.writer.context == Context::Cell {
+            self.put(if input.has(Attr::Checked) { "[x]" } else { "[ ]" });
+            self.writer.gap(Gap::Space);
+        }
+    }
+
+    pub(super) fn math(&mut self, formula: Node<'r>) {
+        let Some(tex) = math::delimited(formula) else { return };
+        let gap = if tex.starts_with("$$") { Gap::Line } else { Gap::None };
+        self.writer.gap(gap);
+        self.put(if self.markup { &tex } else { tex.trim_matches('$') });
+        self.writer.gap(gap);
+    }
+}
+
+/// The length of the start of `text` that can be copied as it is: words and single spaces.
+fn tidy_run(text: &str) -> usize {
+    let mut end = 0;
+    for (at, c) in text.char_indices() {
+        if c.is_ascii_graphic() || !(c.is_whitespace() || is_invisible(c)) {
+            end = at + c.len_utf8();
+        } else if c != ' ' || at != end || at == 0 {
+            break;
+        }
+    }
+    end
+}
+
+/// Controls, soft hyphens, zero-width spaces and the private glyphs of icon fonts.
+fn is_invisible(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{ad}' | '\u{200b}' | '\u{feff}' | '\u{e000}'..='\u{f8ff}')
+}
+
+fn starts_new_word(last: char, first: char) -> bool {
+    let is_amount = first.is_ascii_digit() || "$€£".contains(first);
+    (first.is_uppercase()
+        && (last.is_lowercase() || last.is_ascii_digit() || ":.?!)".contains(last)))
+        || (is_amount && last.is_lowercase())
+        || (last.is_ascii_digit() && "$€£".contains(first))
+}
+
+/// Whether prose at the start of a line would be taken for a heading, a fence or a table.
+fn looks_like_structure(words: &str) -> bool {
+    let after_hashes = words.trim_start_matches('#');
+    (words.starts_with('#') && (after_hashes.is_empty() || after_hashes.starts_with(' ')))
+        || ["```", "~~~", "| ", "===", "---"].iter().any(|start| words.starts_with(start))
+}

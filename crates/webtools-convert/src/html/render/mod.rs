@@ -1,0 +1,157 @@
+//! Writes the chosen nodes of a page as Markdown or as plain text, and notes where each id lands.
+//!
+//! The reader is a model, so there is no padding, and only what would change the document's
+//! structure is escaped. That leaves TeX, paths and identifiers as their author typed them.
+
+mod blocks;
+mod inline;
+mod links;
+mod writer;
+
+use std::collections::BTreeMap;
+
+use self::links::Links;
+use self::writer::{Context, Gap, Writer};
+use super::attr::Attr;
+use super::dom::{Node, NodeId};
+use super::page::{Page, Role};
+use super::select::Selection;
+use crate::{Error, Format, Input};
+
+const NODES_PER_CHECKPOINT: usize = 4096;
+
+pub(super) struct Rendered {
+    pub content: String,
+    pub anchors: BTreeMap<String, usize>,
+    /// Whether some addresses were left out because they outweighed the page.
+    pub lost_links: bool,
+}
+
+pub(super) fn render(
+    page: &Page<'_>,
+    selection: &Selection,
+    input: &Input<'_>,
+) -> Result<Rendered, Error> {
+    let mut renderer = Renderer {
+        page,
+        selection,
+        input,
+        writer: Writer::default(),
+        links: Links::new(page.dom, input),
+        markup: input.format != Format::Text,
+        places: Vec::new(),
+        at: 0,
+        visited: 0,
+        list_depth: 0,
+        after_element: false,
+        links_are_plain: false,
+    };
+    if let Some(title) = &selection.missing_title {
+        renderer.title(title);
+    }
+    renderer.node(page.dom.root())?;
+    let anchors = anchors(page, &renderer.places, &renderer.writer.out);
+    Ok(Rendered { content: renderer.writer.out, anchors, lost_links: renderer.links.ran_out })
+}
+
+struct Renderer<'r> {
+    page: &'r Page<'r>,
+    selection: &'r Selection,
+    input: &'r Input<'r>,
+    writer: Writer,
+    links: Links,
+    markup: bool,
+    /// Nodes, and the byte offset at which each was written. Both rise.
+    places: Vec<(NodeId, usize)>,
+    /// The furthest node reached.
+    at: NodeId,
+    visited: usize,
+    list_depth: usize,
+    /// The next text stands in another element than the last, with nothing between them.
+    after_element: bool,
+    links_are_plain: bool,
+}
+
+impl<'r> Renderer<'r> {
+    fn node(&mut self, node: Node<'r>) -> Result<(), Error> {
+        self.visited += 1;
+        if self.visited.is_multiple_of(NODES_PER_CHECKPOINT) {
+            self.input.checkpoint()?;
+        }
+        let role = self.page.role(node);
+        if !self.selection.keeps(node) {
+            if role.is_block() {
+                self.block_gap();
+            }
+            return Ok(());
+        }
+        self.at = self.at.max(node.id);
+        match role {
+            Role::Skip => {}
+            Role::Text => self.text(node.text()),
+            Role::Inline => self.span(node)?,
+            Role::Control => self.control(node)?,
+            Role::Strong => self.marked(node, "**")?,
+            Role::Emphasis => self.marked(node, "*")?,
+            Role::Struck => self.marked(node, "~~")?,
+            Role::Superscript => self.script(node, "^")?,
+            Role::Subscript => self.script(node, "_")?,
+            Role::Code => self.code(node)?,
+            Role::Link => self.link(node)?,
+            Role::Image => self.image(node),
+            Role::Checkbox => self.checkbox(node),
+            Role::Math => self.math(node),
+            Role::LineBreak => self.writer.line_break(),
+            Role::Block => self.block(node)?,
+            Role::Heading(level) => self.heading(node, level)?,
+            Role::Label => self.label(node)?,
+            Role::List => self.list(node)?,
+            Role::Item => self.item(node, None)?,
+            Role::Quote => self.quote(node)?,
+            Role::CodeBlock => self.code_block(node),
+            Role::Table => self.table(node)?,
+            Role::Rule => self.writer.gap(Gap::Paragraph),
+        }
+        Ok(())
+    }
+
+    fn children(&mut self, node: Node<'r>) -> Result<(), Error> {
+        for child in node.children() {
+            self.node(child)?;
+        }
+        Ok(())
+    }
+
+    /// Writes `piece` as it is, after whatever gap and marks are due.
+    fn put(&mut self, piece: &str) {
+        let offset = self.writer.settle();
+        if self.places.last().is_none_or(|&(node, _)| node < self.at) {
+            self.places.push((self.at, offset));
+        }
+        self.after_element = false;
+        if self.markup && self.writer.context == Context::Cell && piece.contains('|') {
+            self.writer.out.push_str(&piece.replace('|', "\\|"));
+        } else {
+            self.writer.out.push_str(piece);
+        }
+    }
+}
+
+/// Each id and `<a name>`, with the offset in characters of the first thing written from it on.
+fn anchors(page: &Page<'_>, places: &[(NodeId, usize)], content: &str) -> BTreeMap<String, usize> {
+    let mut anchors = BTreeMap::new();
+    let mut places = places.iter().peekable();
+    let (mut bytes, mut chars) = (0, 0);
+    for node in page.dom.root().descendants().filter(|node| !node.attributes().is_empty()) {
+        let name = node.decoded(Attr::Name).filter(|_| node.tag() == "a");
+        for name in [node.decoded(Attr::Id), name].into_iter().flatten() {
+            while places.next_if(|&&(written, _)| written < node.id).is_some() {}
+            let Some(&&(_, offset)) = places.peek() else { return anchors };
+            let offset = content.floor_char_boundary(offset).max(bytes);
+            chars += content[bytes..offset].chars().count();
+            bytes = offset;
+            anchors.entry(name.into_owned()).or_insert(chars);
+        }
+    }
+    anchors
+}

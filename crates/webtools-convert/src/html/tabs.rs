@@ -1,0 +1,48 @@
+//! Pairs each tab panel with its tab, so that the label can stand above its own content.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::attr::Attr;
+use super::dom::{Node, NodeId};
+
+pub(super) fn is_panel(node: Node<'_>) -> bool {
+    node.attr_is(Attr::Role, "tabpanel") || node.classes().any(is_panel_class)
+}
+
+pub(super) fn is_panel_class(class: &str) -> bool {
+    matches!(class, "tab-pane" | "tab-panel" | "tabbed-block")
+}
+
+pub(super) fn is_tab(node: Node<'_>) -> bool {
+    node.attr_is(Attr::Role, "tab")
+        || (node.tag() == "label" && node.parent().attr_is(Attr::Class, "tabbed-labels"))
+}
+
+/// The tab of each panel, from the page's tabs and panels in document order.
+pub(super) fn pair<'d>(parts: &[Node<'d>]) -> HashMap<NodeId, NodeId> {
+    let (mut by_id, mut by_target) = (HashMap::new(), HashMap::new());
+    // Tabs that name no panel go with the panels that follow them, in order. A set of tabs inside
+    // a panel is used up before the outer set goes on.
+    let mut waiting: Vec<VecDeque<NodeId>> = Vec::new();
+    let mut pairs = HashMap::new();
+    let mut after_tab = false;
+    for &part in parts {
+        if is_tab(part) {
+            let link = || part.attr(Attr::Href)?.strip_prefix('#');
+            by_id.extend(part.attr(Attr::Id).map(|id| (id, part.id)));
+            by_target.extend(part.attr(Attr::AriaControls).or_else(link).map(|id| (id, part.id)));
+            match waiting.last_mut() {
+                Some(set) if after_tab => set.push_back(part.id),
+                _ => waiting.push([part.id].into()),
+            }
+        } else {
+            let in_order = waiting.last_mut().and_then(VecDeque::pop_front);
+            waiting.pop_if(|set| set.is_empty());
+            let labelled = part.attr(Attr::AriaLabelledBy).and_then(|id| by_id.remove(id));
+            let targeted = part.attr(Attr::Id).and_then(|id| by_target.remove(id));
+            pairs.extend(labelled.or(targeted).or(in_order).map(|tab| (part.id, tab)));
+        }
+        after_tab = is_tab(part);
+    }
+    pairs
+}
