@@ -70,10 +70,13 @@ impl Markup {
 
     pub(super) fn link(self, text: &str, url: &str) -> String {
         let label = text.trim();
-        let spells_the_url = url.strip_prefix("mailto:").unwrap_or(url).trim_end_matches('/')
-            == label.trim_end_matches('/');
-        if self == Self::Plain || label.is_empty() || spells_the_url {
+        let address = url.strip_prefix("mailto:").unwrap_or(url);
+        if self == Self::Plain || label.is_empty() {
             return text.to_owned();
+        } else if letters(label) == letters(address) {
+            // Once is enough, and in print it may have been broken across lines.
+            let spelled = label.trim_matches(|c: char| !c.is_alphanumeric() && c != '/');
+            return text.replacen(spelled, address, 1);
         }
         text.replacen(label, &format!("[{label}]({})", url.replace(' ', "%20")), 1)
     }
@@ -137,6 +140,11 @@ pub(super) fn one_line(text: &str) -> String {
         }
     }
     line
+}
+
+/// The letters and digits of a text, by which two layouts of it can be matched.
+pub(super) fn letters(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
 /// Collects blocks up to the output limit, and says so if any did not fit.

@@ -3,6 +3,7 @@
 //! The parsers unzip for themselves, some without any bound. So every entry is first unpacked here
 //! into nothing, which measures its real size whatever its header claims.
 
+use std::collections::BTreeMap;
 use std::io::{self, Cursor, Read, Write};
 
 use quick_xml::events::Event;
@@ -105,20 +106,23 @@ impl<'a> Package<'a> {
         texts
     }
 
-    /// A copy of the archive in which some parts have new text.
-    pub(super) fn with_parts(&mut self, parts: &[(String, String)]) -> Result<Vec<u8>, ZipError> {
+    /// A copy of the archive in which some parts have new text, if any do and it can be copied.
+    pub(super) fn with_parts(&mut self, parts: &BTreeMap<String, String>) -> Option<Vec<u8>> {
+        if parts.is_empty() {
+            return None;
+        }
         let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
         let stored = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
         for index in 0..self.archive.len() {
-            let entry = self.archive.by_index_raw(index)?;
-            match parts.iter().find(|(name, _)| name == entry.name()) {
-                Some((name, text)) => {
-                    copy.start_file(name, stored)?;
-                    copy.write_all(text.as_bytes())?;
+            let entry = self.archive.by_index_raw(index).ok()?;
+            match parts.get(entry.name()) {
+                Some(text) => {
+                    copy.start_file(entry.name(), stored).ok()?;
+                    copy.write_all(text.as_bytes()).ok()?;
                 }
-                None => copy.raw_copy_file(entry)?,
+                None => copy.raw_copy_file(entry).ok()?,
             }
         }
-        Ok(copy.finish()?.into_inner())
+        Some(copy.finish().ok()?.into_inner())
     }
 }

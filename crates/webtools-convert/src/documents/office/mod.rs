@@ -1,6 +1,6 @@
 //! Word, PowerPoint, OpenDocument, RTF and EPUB files, read by anydoc.
 
-mod slides;
+mod marks;
 mod writer;
 
 use anydoc::ConvertError;
@@ -33,8 +33,9 @@ pub(super) fn read(
     mut package: Option<&mut Package<'_>>,
 ) -> Result<Converted, Error> {
     let marked = match (kind, package.as_deref_mut()) {
-        (Kind::Pptx, Some(package)) => slides::mark_pptx(package),
-        (Kind::Odp, Some(package)) => slides::mark_odp(package),
+        (Kind::Docx, Some(package)) => marks::docx(package),
+        (Kind::Pptx, Some(package)) => marks::pptx(package),
+        (Kind::Odp, Some(package)) => marks::odp(package),
         (Kind::Epub, Some(package)) => refuse_locked_book(package).map(|()| None)?,
         _ => None,
     };
@@ -53,7 +54,7 @@ pub(super) fn read(
     writer.footnotes().for_each(|footnote| output.block(&footnote));
     match (kind, package) {
         (Kind::Docx, Some(package)) => notes.extend(write_margins(input, package, &mut output)),
-        (Kind::Ods, _) => notes.push("numbers are as the sheet shows them, maybe rounded".into()),
+        (Kind::Ods, _) => notes.push("numbers are as displayed, and may be rounded".into()),
         _ => {}
     }
 
@@ -94,7 +95,7 @@ fn write_slides(document: &Document, writer: &Writer<'_>, output: &mut Output) -
     let mut blocks = document.blocks.iter().peekable();
     let (mut slide, mut skipped) = (0, 0);
     while let Some(block) = blocks.next() {
-        if let Some(number) = slides::started_by(block, slide) {
+        if let Some(number) = marks::slide_number(block, slide) {
             skipped += number.saturating_sub(slide + 1);
             slide = number;
             let heading = match blocks.next_if(|next| matches!(next, Block::Heading { .. })) {

@@ -7,9 +7,10 @@
 
 use std::ops::Range;
 
-use unpdf::parser::{BlockType, LayoutAnalyzer, TextSpan};
+use unpdf::parser::{BlockType, LayoutAnalyzer, TextBlock, TextLine, TextSpan};
 
-use super::page::{Block, letters};
+use super::page::Block;
+use crate::documents::markup::letters;
 
 /// The fewest lines of prose that make a column, as opposed to a label or a cell.
 const COLUMN_LINES: usize = 5;
@@ -142,17 +143,30 @@ fn real_tables<'a>(spans: &[TextSpan], blocks: &'a [Block]) -> Vec<(Range<usize>
 fn text_blocks(analyzer: &LayoutAnalyzer<'_>, spans: &[TextSpan]) -> Vec<Block> {
     let lines = analyzer.detect_headings_pub(analyzer.group_spans_into_lines_pub(spans.to_vec()));
     let blocks = analyzer.group_lines_into_blocks_pub(lines);
-    let blocks = blocks.iter().filter(|block| !block.is_empty()).map(|block| {
+    let blocks = blocks.iter().filter(|block| !block.is_empty()).flat_map(|block| {
         let is_code = block.lines.iter().flat_map(|line| &line.spans).all(|span| span.is_monospace);
         match block.block_type {
-            BlockType::Heading => Block::Heading(block.heading_level, block.text()),
+            BlockType::Heading => vec![Block::Heading(block.heading_level, block.text())],
             _ if is_code => {
-                let lines: Vec<_> = block.lines.iter().map(|line| line.text()).collect();
-                Block::Code(lines.join("\n"))
+                let lines: Vec<_> = block.lines.iter().map(TextLine::text).collect();
+                vec![Block::Code(lines.join("\n"))]
             }
-            BlockType::ListItem => Block::Item(block.list_item_number, block.list_item_text()),
-            BlockType::Paragraph | BlockType::Unknown => Block::Paragraph(block.text()),
+            BlockType::ListItem => {
+                vec![Block::Item(block.list_item_number, block.list_item_text())]
+            }
+            BlockType::Paragraph | BlockType::Unknown => paragraphs(&block.lines),
         }
     });
     blocks.collect()
+}
+
+/// In columns, paragraphs are usually parted by an indent alone, which unpdf passes over.
+fn paragraphs(lines: &[TextLine]) -> Vec<Block> {
+    let starts_paragraph = |above: &TextLine, line: &TextLine| {
+        line.x - above.x > 0.7 * line.font_size
+            && above.text().trim_end().ends_with(['.', '?', '!'])
+    };
+    let paragraphs = lines.chunk_by(|above, line| !starts_paragraph(above, line));
+    let text = |lines: &[TextLine]| TextBlock::new(lines.to_vec(), BlockType::Paragraph).text();
+    paragraphs.map(|lines| Block::Paragraph(text(lines))).collect()
 }

@@ -1,11 +1,13 @@
 //! PDFs: which pages to read in the time and room given, and what to say about the rest.
 
 mod columns;
+mod headings;
+mod hyphens;
 mod page;
 mod reader;
+mod running_heads;
 mod scripts;
 mod streams;
-mod tidy;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -60,7 +62,7 @@ fn read_until(
         require_text(&pages)?;
     }
     if input.format != Format::Full {
-        tidy::drop_running_heads(&mut pages);
+        running_heads::drop_repeats(&mut pages);
     }
     let mut document = assemble(&pages, markup);
     if !fields.is_empty() {

@@ -54,18 +54,15 @@ impl Page {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let bytes = self.blocks.iter().map(|block| match block {
-            Block::Heading(_, text)
-            | Block::Paragraph(text)
-            | Block::Item(_, text)
-            | Block::Code(text) => text.len(),
-            Block::Table(rows) => rows.iter().flatten().map(|cell| cell.len() + 1).sum(),
-        });
-        bytes.sum()
+        self.write(Markup::Plain).len()
     }
-}
 
-/// The letters and digits of a text, by which two layouts of it can be matched.
-pub(super) fn letters(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).collect()
+    /// Every paragraph, heading, item and cell. Code is left out, as it is literal.
+    pub(super) fn prose_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.blocks.iter_mut().flat_map(|block| match block {
+            Block::Heading(_, text) | Block::Paragraph(text) | Block::Item(_, text) => vec![text],
+            Block::Table(rows) => rows.iter_mut().flatten().collect(),
+            Block::Code(_) => Vec::new(),
+        })
+    }
 }

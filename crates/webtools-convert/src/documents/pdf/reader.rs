@@ -10,10 +10,10 @@ use unpdf::{
     PdfParser,
 };
 
-use super::columns;
+use super::headings::Bookmarks;
 use super::page::{Block, Loss, Page};
 use super::scripts::{self, Superscripts};
-use super::tidy::{self, Bookmark};
+use super::{columns, hyphens};
 use crate::Error;
 use crate::documents::markup::Markup;
 use crate::documents::{contain_panic, damaged, encrypted};
@@ -22,7 +22,7 @@ pub(super) struct Reader {
     parser: PdfParser,
     /// The same file again, as the parser does not show where on a page its text is.
     backend: RawBackend,
-    bookmarks: HashMap<u32, Vec<Bookmark>>,
+    bookmarks: Bookmarks,
     markup: Markup,
 }
 
@@ -34,7 +34,7 @@ impl Reader {
         };
         let parser = PdfParser::from_bytes(bytes).map_err(explain)?;
         let backend = RawBackend::load_bytes(bytes).map_err(explain)?;
-        let mut bookmarks = HashMap::new();
+        let mut bookmarks = Bookmarks::default();
         collect_bookmarks(backend.outline().unwrap_or_default(), 1, &mut bookmarks);
         Ok(Self { parser, backend, bookmarks, markup })
     }
@@ -108,9 +108,8 @@ impl Reader {
             blocks = self.with_links(in_columns, parsed);
         }
         let mut page = Page { loss: loss(parsed, blocks.is_empty()), blocks };
-        if let Some(bookmarks) = self.bookmarks.get(&parsed.number) {
-            tidy::apply_bookmarks(&mut page, bookmarks);
-        }
+        hyphens::rejoin(&mut page);
+        self.bookmarks.correct_levels(&mut page, parsed.number == 1);
         page
     }
 
@@ -224,11 +223,9 @@ fn loss(page: &unpdf::Page, is_empty: bool) -> Option<Loss> {
     }
 }
 
-fn collect_bookmarks(items: Vec<RawOutlineItem>, level: u8, all: &mut HashMap<u32, Vec<Bookmark>>) {
+fn collect_bookmarks(items: Vec<RawOutlineItem>, level: u8, bookmarks: &mut Bookmarks) {
     for item in items {
-        if let Some(page) = item.page {
-            all.entry(page).or_default().push(Bookmark { level, title: item.title });
-        }
-        collect_bookmarks(item.children, level.saturating_add(1), all);
+        bookmarks.insert(&item.title, level);
+        collect_bookmarks(item.children, level.saturating_add(1), bookmarks);
     }
 }

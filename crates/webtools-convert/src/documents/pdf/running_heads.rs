@@ -1,50 +1,11 @@
-//! Corrections that need more than one page's layout: headings from bookmarks, and running heads.
+//! Dropping the lines that repeat at the top or foot of every page.
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::page::{Block, Page, letters};
-use crate::documents::markup::one_line;
-
-/// An entry of the file's own table of contents.
-#[derive(Debug)]
-pub(super) struct Bookmark {
-    pub(super) level: u8,
-    pub(super) title: String,
-}
-
-/// Gives bookmarked headings their true level, which type size on one page can only suggest.
-pub(super) fn apply_bookmarks(page: &mut Page, bookmarks: &[Bookmark]) {
-    /// Room for a prefix that the bookmark leaves out, such as "Appendix B".
-    const NUMBERING: usize = 10;
-    let key = |text: &str| letters(&one_line(text)).to_lowercase();
-    if bookmarks.is_empty() {
-        return;
-    }
-    let text_key = |block: &Block| match block {
-        Block::Heading(_, text) | Block::Paragraph(text) => key(text),
-        _ => String::new(),
-    };
-    let mut keys: Vec<_> = page.blocks.iter().map(text_key).collect();
-    for bookmark in bookmarks {
-        let title = key(&bookmark.title);
-        let matches = keys.iter().enumerate().filter(|(_, text)| {
-            let prefix = text.strip_suffix(&title);
-            !title.is_empty() && prefix.is_some_and(|prefix| prefix.len() <= NUMBERING)
-        });
-        // A running head may repeat the title, so a block that looks like a heading comes first.
-        let best = matches
-            .min_by_key(|(at, text)| (!matches!(page.blocks[*at], Block::Heading(..)), text.len()));
-        if let Some((at, _)) = best
-            && let Block::Heading(_, text) | Block::Paragraph(text) = &page.blocks[at]
-        {
-            page.blocks[at] = Block::Heading(bookmark.level, text.clone());
-            keys[at].clear();
-        }
-    }
-}
+use super::page::{Block, Page};
 
 /// Drops a line that tops or ends three pages or more, from all but the first of them.
-pub(super) fn drop_running_heads(pages: &mut BTreeMap<u32, Page>) {
+pub(super) fn drop_repeats(pages: &mut BTreeMap<u32, Page>) {
     let mut places: HashMap<_, Vec<_>> = HashMap::new();
     for (&number, page) in pages.iter_mut() {
         // The page's marker already says this.
