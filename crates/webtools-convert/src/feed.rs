@@ -132,3 +132,75 @@ fn from_html(html: &str, input: &Input<'_>) -> Result<String, Error> {
         Err(_) => Ok(html.to_owned()),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use insta::assert_snapshot;
+
+    use super::*;
+
+    const RSS: &str = r#"<?xml version="1.0"?>
+        <rss version="2.0" xmlns:content="http://purl.org/rss/1.0/modules/content/"><channel>
+        <title>Harbour news</title><description>Tides &amp; weather</description>
+        <item><title>Why Vec&lt;T&gt; won&amp;#8217;t float</title><link>https://example.com/news/1</link>
+          <comments>https://example.com/talk</comments><pubDate>Sun, 01 Mar 2026 10:30:00 +0100</pubDate>
+          <description><![CDATA[<p>See the <a href="chart">chart</a>.</p>]]></description>
+          <content:encoded><![CDATA[<h1>Detail</h1><p>The whole story, at much greater length.</p>]]></content:encoded>
+          <enclosure url="https://example.com/1.mp3" type="audio/mpeg" length="1"/></item>
+        <item><guid>https://example.com/news/2</guid><description>Depth &lt;3 m&nbsp;today</description></item>
+        </channel></rss>"#;
+
+    fn read(feed: &[u8], format: Format) -> Converted {
+        crate::convert(&Input::new(feed).url("https://example.com/feed").format(format)).unwrap()
+    }
+
+    #[test]
+    fn rss_gives_summaries_and_full_gives_whole_entries() {
+        let summaries = read(RSS.as_bytes(), Format::Auto);
+        assert_snapshot!(summaries.content, @r"
+        # Harbour news
+
+        Tides & weather
+
+        ## Why Vec<T> won’t float
+        2026-03-01 09:30 UTC · https://example.com/news/1
+        Attachment: https://example.com/1.mp3
+
+        See the [chart](https://example.com/news/chart).
+
+        ## Untitled
+        https://example.com/news/2
+
+        Depth <3 m today
+        ");
+        assert_eq!(summaries.title.as_deref(), Some("Harbour news"));
+        assert_eq!(summaries.notes, ["summaries only; format=full has the entries' whole text"]);
+
+        let full = read(RSS.as_bytes(), Format::Full);
+        assert!(full.content.contains("### Detail\n\nThe whole story") && full.notes.is_empty());
+        assert!(!read(RSS.as_bytes(), Format::Text).content.contains(['#', '[']));
+    }
+
+    #[test]
+    fn atom_is_decoded_once_and_its_links_are_absolute() {
+        let atom = b"\n<?xml version='1.0' encoding='ISO-8859-1'?><feed xmlns='http://www.w3.org/2005/Atom'>
+            <entry><title type='html'>La &lt;em>mar\xE9e&lt;/em> est mont\xE9e</title>
+            <link rel='edit' href='/edit'/><link href='/1'/><updated>2026-03-01T00:00:00Z</updated>
+            <author><name>Harbour office</name></author>
+            <content type='xhtml'><div xmlns='http://www.w3.org/1999/xhtml'><p>At <b>noon</b>.</p></div></content>
+            </entry></feed>";
+        assert_snapshot!(read(atom, Format::Auto).content, @r"
+        ## La marée est montée
+        2026-03-01 · Harbour office · https://example.com/1
+
+        At **noon**.
+        ");
+    }
+
+    #[test]
+    fn a_feed_that_does_not_parse_is_passed_on_as_text() {
+        let broken = "<rss version='2.0'><channel><item><title>Fog</titel></item>";
+        let converted = read(broken.as_bytes(), Format::Auto);
+        assert_eq!((converted.content.as_str(), converted.via), (broken, Via::Text));
+    }
+}

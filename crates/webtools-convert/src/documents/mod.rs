@@ -10,6 +10,8 @@ mod numbers;
 mod office;
 mod package;
 mod pdf;
+#[cfg(test)]
+mod tests;
 mod workbook;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -78,6 +80,10 @@ fn encrypted() -> Error {
 
 fn too_complex(excess: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::TooComplex, format!("the document is over a limit: {excess}"))
+}
+
+fn unpacks_past(limit: u64) -> Error {
+    too_complex(format_args!("it unpacks to more than {limit} bytes"))
 }
 
 /// `1 sheet`, `2 sheets`.

@@ -5,7 +5,7 @@ use iwork::table::{Cell, CellFormat, CellValue, TableInfo};
 use super::grid::{self, Grid};
 use super::markup::{Markup, Output};
 use super::package::Package;
-use super::{count, damaged, encrypted, limits, too_complex};
+use super::{count, damaged, encrypted, limits, unpacks_past};
 use crate::{Converted, Error, Input};
 
 pub(super) fn is_iwork(package: &Package<'_>) -> bool {
@@ -41,7 +41,7 @@ pub(super) fn read(input: &Input<'_>, package: &mut Package<'_>) -> Result<Conve
     }
     let mut converted = output.finish();
     if unreadable > 0 {
-        converted.notes.push(format!("{} could be read only in part", count(unreadable, "table")));
+        converted.notes.push(format!("{} could not be read in full", count(unreadable, "table")));
     }
     if other_objects > 0 {
         let objects = count(other_objects, "object");
@@ -67,7 +67,7 @@ fn open(input: &Input<'_>, package: &mut Package<'_>) -> Result<iwork::Document,
     }
     let limit = limits::unpacked_bytes(input.bytes.len());
     if streams().map(|(_, stream)| expanded_bytes(stream)).sum::<u64>() > limit {
-        return Err(too_complex(format_args!("it unpacks to more than {limit} bytes")));
+        return Err(unpacks_past(limit));
     }
     match iwork::Document::from_package(iwork::Package { entries, ..Default::default() }) {
         Ok(document) if document.kind() == iwork::Kind::Numbers => Ok(document),

@@ -11,7 +11,7 @@ use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use super::{damaged, encrypted, limits, too_complex};
+use super::{damaged, encrypted, limits, too_complex, unpacks_past};
 use crate::{Error, Input};
 
 pub(super) struct Package<'a> {
@@ -43,7 +43,7 @@ impl<'a> Package<'a> {
                 Err(_) => damaged_entries += 1,
             }
             if room == 0 {
-                return Err(too_complex(format_args!("it unpacks to more than {limit} bytes")));
+                return Err(unpacks_past(limit));
             }
         }
         Ok(Self { archive, damaged_entries })

@@ -1,10 +1,11 @@
 //! Excel workbooks, read by calamine, which gives stored values and hidden sheets as anydoc does not.
 
+use std::collections::HashSet;
 use std::io::Cursor;
 
 use calamine::{
-    Data, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, XlsOptions, Xlsb,
-    Xlsx,
+    Data, DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError,
+    XlsOptions, Xlsb, Xlsx,
 };
 
 use super::grid::{self, Grid};
@@ -73,7 +74,7 @@ fn read(input: &Input<'_>, mut workbook: Workbook<'_>) -> Result<Converted, Erro
     if !failures.is_empty() {
         document
             .notes
-            .push(format!("{} damaged, and read in part", count(failures.len(), "sheet")));
+            .push(format!("{} could not be read in full", count(failures.len(), "sheet")));
     }
     if hidden > 0 {
         document.notes.push(format!("format=full adds {}", count(hidden, "hidden sheet")));
@@ -98,17 +99,7 @@ impl Cells<'_> {
     /// The zipped formats are read a cell at a time, as a whole range is a dense rectangle.
     fn read(&mut self, workbook: &mut Workbook<'_>, sheet: &str) -> Result<(), Error> {
         match workbook {
-            Sheets::Xlsx(workbook) => {
-                let mut reader = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
-                while !self.is_full()
-                    && let Some((cell, style)) =
-                        reader.next_cell_with_style_id().map_err(damaged)?
-                {
-                    let format = reader.styles().get(style).and_then(|s| s.number_format.as_ref());
-                    let format = format.map_or("", |format| &format.format_code);
-                    self.add(cell.get_position(), text(cell.get_value().clone().into(), format))?;
-                }
-            }
+            Sheets::Xlsx(workbook) => self.read_xlsx(workbook, sheet)?,
             Sheets::Xlsb(workbook) => {
                 let mut reader = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
                 while !self.is_full()
@@ -124,6 +115,33 @@ impl Cells<'_> {
                         self.add((row as u32, column as u32), text(value.clone(), ""))?;
                     }
                 }
+            }
+        }
+        Ok(())
+    }
+
+    fn read_xlsx(&mut self, workbook: &mut Xlsx<Cursor<&[u8]>>, sheet: &str) -> Result<(), Error> {
+        let mut reader = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
+        let mut blanks = HashSet::new();
+        while !self.is_full()
+            && let Some((cell, style)) = reader.next_cell_with_style_id().map_err(damaged)?
+        {
+            let format = reader.styles().get(style).and_then(|s| s.number_format.as_ref());
+            let format = format.map_or("", |format| &format.format_code);
+            if *cell.get_value() == DataRef::Empty && blanks.len() < limits::CELLS {
+                blanks.insert(cell.get_position());
+            }
+            self.add(cell.get_position(), text(cell.get_value().clone().into(), format))?;
+        }
+        drop(reader);
+        // Libraries that write workbooks leave formulas for Excel to work out.
+        let mut reader = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
+        while !blanks.is_empty()
+            && !self.is_full()
+            && let Some(cell) = reader.next_formula().map_err(damaged)?
+        {
+            if blanks.remove(&cell.get_position()) && !cell.get_value().is_empty() {
+                self.add(cell.get_position(), format!("={}", cell.get_value()))?;
             }
         }
         Ok(())

@@ -8,6 +8,7 @@ pub(super) use anydoc::Format as Kind;
 use anydoc::model::{Block, Document, inlines_to_plain_text};
 
 use self::writer::Writer;
+use super::grid::Grid;
 use super::markup::{Markup, Output};
 use super::package::Package;
 use super::{count, damaged, encrypted, too_complex};
@@ -35,8 +36,11 @@ pub(super) fn read(
     let marked = match (kind, package.as_deref_mut()) {
         (Kind::Docx, Some(package)) => marks::docx(package),
         (Kind::Pptx, Some(package)) => marks::pptx(package),
-        (Kind::Odp, Some(package)) => marks::odp(package),
-        (Kind::Epub, Some(package)) => refuse_locked_book(package).map(|()| None)?,
+        (Kind::Odt | Kind::Odp | Kind::Ods, Some(package)) => marks::open_document(package),
+        (Kind::Epub, Some(package)) => {
+            refuse_locked_book(package)?;
+            marks::epub(package)
+        }
         _ => None,
     };
     let source = marked.as_deref().unwrap_or(input.bytes);
@@ -46,16 +50,19 @@ pub(super) fn read(
     let writer = Writer::new(&document, input);
     let mut output = Output::default();
     let mut notes = Vec::new();
-    if matches!(kind, Kind::Pptx | Kind::Odp | Kind::Ppt) {
-        notes.extend(write_slides(&document, &writer, &mut output));
-    } else {
-        document.blocks.iter().for_each(|block| output.block(&writer.block(block)));
+    match kind {
+        Kind::Pptx | Kind::Odp | Kind::Ppt => {
+            notes.extend(write_slides(&document, &writer, &mut output));
+        }
+        Kind::Ods => {
+            write_sheets(&document, &writer, &mut output);
+            notes.push("numbers are as displayed, and may be rounded".into());
+        }
+        _ => document.blocks.iter().for_each(|block| output.block(&writer.block(block))),
     }
     writer.footnotes().for_each(|footnote| output.block(&footnote));
-    match (kind, package) {
-        (Kind::Docx, Some(package)) => notes.extend(write_margins(input, package, &mut output)),
-        (Kind::Ods, _) => notes.push("numbers are as displayed, and may be rounded".into()),
-        _ => {}
+    if let (Kind::Docx, Some(package)) = (kind, package) {
+        notes.extend(write_margins(input, package, &mut output));
     }
 
     let mut converted = output.finish();
@@ -88,6 +95,20 @@ fn opening_heading(document: &Document) -> Option<String> {
         Block::Heading { content, .. } => Some(inlines_to_plain_text(content)),
         _ => None,
     })
+}
+
+fn write_sheets(document: &Document, writer: &Writer<'_>, output: &mut Output) {
+    for block in &document.blocks {
+        let Block::Table(table) = block else {
+            output.block(&writer.block(block));
+            continue;
+        };
+        let mut grid = Grid::default();
+        for (row, texts) in writer.rows(table).enumerate() {
+            texts.into_iter().enumerate().for_each(|(column, text)| grid.set(row, column, text));
+        }
+        grid.write(writer.markup, output);
+    }
 }
 
 /// Heads each slide with its number and title. Returns a note if any slide was unreadable.

@@ -74,15 +74,15 @@ impl<'a> Writer<'a> {
         {
             return self.blocks(&cell.blocks, "\n\n");
         }
-        self.markup.table(&self.rows(table))
+        self.markup.table(&self.rows(table).collect::<Vec<_>>())
     }
 
-    fn rows(&self, table: &Table) -> Vec<Vec<String>> {
+    pub(super) fn rows(&self, table: &Table) -> impl Iterator<Item = Vec<String>> {
         let text = |slot: &CellSlot| match slot {
             CellSlot::Origin(cell) => self.cell(&cell.blocks),
             CellSlot::Covered { .. } => String::new(),
         };
-        table.grid.iter().map(|row| row.iter().map(text).collect()).collect()
+        table.grid.iter().map(move |row| row.iter().map(text).collect())
     }
 
     /// A cell holds lines of text, so headings and tables inside it lose their form.
@@ -92,7 +92,7 @@ impl<'a> Writer<'a> {
                 self.inlines(content, false)
             }
             Block::Table(table) => {
-                self.rows(table).iter().map(|row| row.join("; ")).collect::<Vec<_>>().join("\n")
+                self.rows(table).map(|row| row.join("; ")).collect::<Vec<_>>().join("\n")
             }
             Block::CodeBlock { text, .. } => text.clone(),
             _ => self.block(block),

@@ -8,6 +8,8 @@ mod reader;
 mod running_heads;
 mod scripts;
 mod streams;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;

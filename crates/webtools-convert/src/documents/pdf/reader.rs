@@ -99,7 +99,6 @@ impl Reader {
     fn page(&self, parsed: &unpdf::Page) -> Page {
         let mut analyzer = LayoutAnalyzer::new(&self.backend);
         let mut spans = analyzer.extract_page_spans(parsed.number).unwrap_or_default();
-        analyzer.filter_spans_for_page(&mut spans, parsed.number);
         let superscripts = Superscripts::mark(&mut spans);
 
         let blocks = parsed.elements.iter().filter_map(|block| self.block(block, &superscripts));

@@ -8,12 +8,13 @@ use std::io::Read;
 use flate2::bufread::ZlibDecoder;
 use memchr::memmem;
 
-use crate::documents::{limits, too_complex};
+use crate::documents::{limits, unpacks_past};
 use crate::{Error, Input};
 
 pub(super) fn check(input: &Input<'_>) -> Result<(), Error> {
     const KEYWORD: &[u8] = b"stream";
-    let limit = limits::unpacked_bytes(input.bytes.len());
+    let file_limit = limits::unpacked_bytes(input.bytes.len());
+    let stream_limit = limits::pdf_stream_bytes(input.bytes.len());
     let mut total = 0;
     let mut previous = 0;
     for start in memmem::find_iter(input.bytes, KEYWORD) {
@@ -23,17 +24,17 @@ pub(super) fn check(input: &Input<'_>) -> Result<(), Error> {
             continue;
         }
         input.checkpoint()?;
-        let mut inflated = inflate(input.bytes[start + KEYWORD.len()..].trim_ascii_start());
+        let stream = input.bytes[start + KEYWORD.len()..].trim_ascii_start();
+        let mut inflated = inflate(stream, stream_limit);
         // Filters can be stacked, each multiplying the last.
         while !inflated.is_empty() {
             total += inflated.len() as u64;
-            if inflated.len() as u64 > limits::PDF_STREAM_BYTES {
-                let limit = limits::PDF_STREAM_BYTES;
-                return Err(too_complex(format_args!("a stream holds more than {limit} bytes")));
-            } else if total > limit {
-                return Err(too_complex(format_args!("it unpacks to more than {limit} bytes")));
+            if inflated.len() as u64 > stream_limit {
+                return Err(unpacks_past(stream_limit));
+            } else if total > file_limit {
+                return Err(unpacks_past(file_limit));
             }
-            inflated = inflate(&inflated);
+            inflated = inflate(&inflated, stream_limit);
         }
     }
     Ok(())
@@ -46,9 +47,9 @@ fn is_never_inflated(before_stream: &[u8]) -> bool {
     (has(b"/Image") && has(b"/Width")) || has(b"/EmbeddedFile")
 }
 
-fn inflate(stream: &[u8]) -> Vec<u8> {
+fn inflate(stream: &[u8], limit: u64) -> Vec<u8> {
     let mut inflated = Vec::new();
     // An error means another filter, or damage. What came before it still counts.
-    let _ = ZlibDecoder::new(stream).take(limits::PDF_STREAM_BYTES + 1).read_to_end(&mut inflated);
+    let _ = ZlibDecoder::new(stream).take(limit + 1).read_to_end(&mut inflated);
     inflated
 }
