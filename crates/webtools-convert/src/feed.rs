@@ -11,7 +11,9 @@ pub(crate) fn convert(xml: &str, input: &Input<'_>) -> Result<Converted, Error> 
         .base_uri(input.url.as_ref())
         .id_generator(|_, _, _| String::new())
         .build();
-    let Ok(feed) = parser.parse(without_declaration(xml).as_bytes()) else {
+    let closed = input.truncated.then(|| closed_after_last_entry(xml)).flatten();
+    let source = without_declaration(closed.as_deref().unwrap_or(xml));
+    let Ok(feed) = parser.parse(source.as_bytes()) else {
         return Ok(Converted::new(xml, Via::Text));
     };
 
@@ -38,6 +40,15 @@ pub(crate) fn convert(xml: &str, input: &Input<'_>) -> Result<Converted, Error> 
         converted.notes.push("summaries only; format=full has the entries' whole text".into());
     }
     Ok(converted)
+}
+
+/// A podcast's feed often passes the body limit, and its newest entries come first.
+fn closed_after_last_entry(xml: &str) -> Option<String> {
+    let endings = [("</item>", "</channel></rss>"), ("</entry>", "</feed>")];
+    endings.into_iter().find_map(|(entry_end, feed_end)| {
+        let (whole_entries, _) = xml.rsplit_once(entry_end)?;
+        Some([whole_entries, entry_end, feed_end].concat())
+    })
 }
 
 /// The text is already decoded, so the parser must not obey the encoding that it declares.
@@ -195,6 +206,22 @@ mod tests {
 
         At **noon**.
         ");
+    }
+
+    #[test]
+    fn a_feed_cut_at_the_body_limit_keeps_its_whole_entries() {
+        let cut = &RSS[..RSS.find("Depth").unwrap()];
+        let converted = crate::convert(&Input::new(cut.as_bytes()).truncated(true)).unwrap();
+        assert_eq!((converted.content.matches("## ").count(), converted.via), (1, Via::Converted));
+    }
+
+    #[test]
+    fn deep_nesting_does_not_overflow_the_stack() {
+        let nested = "<a>".repeat(100_000) + "Deep" + &"</a>".repeat(100_000);
+        let feed = format!(
+            "<rss version='2.0'><channel><item><description>{nested}</description></item></channel></rss>"
+        );
+        assert!(read(feed.as_bytes(), Format::Auto).content.contains("Deep"));
     }
 
     #[test]

@@ -65,13 +65,18 @@ fn has_document_signature(head: &[u8], label: &str) -> bool {
 /// Tells a zipped document from an archive by its first entry, so that archives are not downloaded.
 fn starts_with_document_entry(zip: &[u8]) -> bool {
     const NAME_OFFSET: usize = 30;
-    const OFFICE: &str = "[Content_Types].xml _rels/ docProps/ customXml/ word/ xl/ ppt/";
+    const OFFICE: &str = "[Content_Types].xml _rels/ docProps/ customXml/ [trash]/ word/ xl/ ppt/";
     const OPEN_DOCUMENT: &str = "mimetype META-INF/ content.xml styles.xml meta.xml settings.xml \
                                  Configurations2/ Thumbnails/ Pictures/ OEBPS/";
     const NUMBERS: &str = "Index/ Index.zip Data/ Metadata/ preview";
     let name = zip.get(NAME_OFFSET..).unwrap_or_default();
     let mut known = [OFFICE, OPEN_DOCUMENT, NUMBERS].into_iter().flat_map(str::split_whitespace);
-    known.any(|entry| name.starts_with(entry.as_bytes()))
+    // Numbers can also save a folder, which is zipped for the web with its name on every entry.
+    let is_numbers_folder = || {
+        let folder = name.split(|byte| *byte == b'/').next();
+        folder.is_some_and(|folder| folder.ends_with(b".numbers"))
+    };
+    known.any(|entry| name.starts_with(entry.as_bytes())) || is_numbers_folder()
 }
 
 /// Compressed data has about one control byte in ten; real text has at most a stray few.
@@ -165,6 +170,7 @@ mod tests {
             (b"junk\n%PDF-1.7", "application/pdf", Kind::Document),
             (b"{\\rtf1 a}", "text/rtf", Kind::Document),
             (&zip("[Content_Types].xml"), "application/zip", Kind::Document),
+            (&zip("Budget.numbers/Index.zip"), "application/zip", Kind::Document),
             (&zip("src/main.rs"), "application/zip", Kind::Binary),
             (b"\x89PNG\r\n", "text/html", Kind::Binary),
             (&[0; 64], "", Kind::Binary),

@@ -254,7 +254,7 @@ fn numbers_reads_the_same_as_one_file_or_a_zipped_folder() {
     |---|---|
     | Leith | 4.56789 |
     ");
-    assert_eq!(read(&build::zip(&[("Index.zip", &file)]), Format::Auto), document);
+    assert_eq!(read(&build::zip(&[("Tides.numbers/Index.zip", &file)]), Format::Auto), document);
 }
 
 #[test]
