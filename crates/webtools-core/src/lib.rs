@@ -1,1 +1,55 @@
-//! `web_search` and `web_fetch` for Rust agents.
+//! `web_search` and `web_fetch` for Rust agents, independent of any framework.
+//!
+//! The model chooses what to read. The host chooses policy, limits, provider and billing. Each call
+//! yields text for the model, and a typed output or error for the host.
+//!
+//! [`WebTools`] puts both tools behind the two things that every harness needs:
+//!
+//! ```no_run
+//! use webtools_core::WebTools;
+//!
+//! # async fn demo() -> Result<(), webtools_core::BuildError> {
+//! let tools = WebTools::from_env()?;
+//! for tool in tools.definitions() {
+//!     println!("{}: {} {}", tool.name, tool.description, tool.schema);
+//! }
+//! if let Some(result) = tools.call("web_fetch", r#"{"url": "docs.rs/tokio"}"#).await {
+//!     println!("{}", result.render());
+//! }
+//! # Ok(()) }
+//! ```
+//!
+//! [`WebFetch`] and [`WebSearch`] are the tools themselves, and work with no model. Each gets its
+//! data from a source that can be replaced or wrapped: see [`fetch`] and [`search`]. A
+//! [`Conversation`] adds limits for one conversation.
+//!
+//! Calls need a tokio runtime with time and I/O enabled. Dropping a call's future cancels it.
+
+mod arguments;
+mod cause;
+mod conversation;
+pub mod converter;
+mod definition;
+pub mod fetch;
+mod network;
+pub mod policy;
+pub mod search;
+mod setting;
+mod text;
+mod toolset;
+mod untrusted;
+
+/// Put this on an `impl` of any of this crate's async traits.
+pub use async_trait::async_trait;
+pub use conversation::Conversation;
+pub use definition::{ToolDefinition, ToolKind};
+pub use fetch::tool::WebFetch;
+pub use network::Network;
+pub use search::tool::WebSearch;
+pub use setting::{BuildError, Setting};
+pub use toolset::{Batch, ToolResult, WebTools};
+
+const _: () = {
+    const fn is_shareable<T: Clone + Send + Sync>() {}
+    is_shareable::<(WebTools, WebFetch, WebSearch, Conversation, ToolResult, fetch::Page)>();
+};

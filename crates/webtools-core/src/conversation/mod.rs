@@ -1,0 +1,213 @@
+//! What one conversation has used and seen.
+
+mod links;
+
+use std::collections::{BTreeSet, VecDeque};
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use url::Url;
+
+use crate::fetch::{FetchError, FetchErrorCode, FetchOutput, PageKey, Version};
+use crate::policy::{parse_url, without_fragment};
+use crate::search::{SearchError, SearchErrorCode, SearchOutput};
+use crate::setting::{BuildError, Setting};
+
+/// A tool that is given no conversation has one for as long as it lives, so this must be bounded.
+const REMEMBERED_PAGES: usize = 1024;
+
+/// Limits for one conversation, and its memory of the pages that it is reading.
+///
+/// Pass it to [`WebTools::in_conversation`](crate::WebTools::in_conversation). Clones share one
+/// state, which serde saves and restores, limits included.
+///
+/// ```
+/// use webtools_core::Conversation;
+///
+/// let conversation = Conversation::new().max_fetches(10).max_searches(3).seen_urls_only(true);
+/// conversation.allow_urls_in("Summarise https://example.com/report for me.");
+///
+/// let saved = serde_json::to_string(&conversation)?;
+/// let restored: Conversation = serde_json::from_str(&saved)?;
+/// # Ok::<(), serde_json::Error>(())
+/// ```
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Conversation(Arc<Mutex<State>>);
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+struct State {
+    fetches: Budget,
+    searches: Budget,
+    seen_urls_only: bool,
+    seen_urls: BTreeSet<String>,
+    /// The most recently read come last.
+    pages: VecDeque<ReadPage>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+struct Budget {
+    used: usize,
+    max: Option<usize>,
+}
+
+impl Budget {
+    fn spend(&mut self) -> bool {
+        let has_room = self.max.is_none_or(|max| self.used < max);
+        self.used = self.used.saturating_add(has_room.into());
+        has_room
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct ReadPage {
+    #[serde(flatten)]
+    key: PageKey,
+    version: Version,
+}
+
+impl Conversation {
+    /// A conversation with no limits.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The most calls of `web_fetch`. A call counts even if it fails or the cache answers it, but
+    /// not if its arguments are invalid or its URL is unseen.
+    pub fn max_fetches(self, calls: usize) -> Self {
+        self.state().fetches.max = Some(calls);
+        self
+    }
+
+    /// The most calls of `web_search`, counted in the same way.
+    pub fn max_searches(self, calls: usize) -> Self {
+        self.state().searches.max = Some(calls);
+        self
+    }
+
+    /// Lets the model fetch only URLs that the host supplied or an earlier result showed, so that
+    /// injected text cannot make it build a URL that carries private data away.
+    pub fn seen_urls_only(self, only: bool) -> Self {
+        self.state().seen_urls_only = only;
+        self
+    }
+
+    /// Counts a URL as seen. The tool's policy still applies to it.
+    ///
+    /// # Errors
+    ///
+    /// The URL is malformed.
+    pub fn allow_url(&self, url: &str) -> Result<(), BuildError> {
+        let error = |problem| BuildError::new(Setting::SeenUrls, format!("a seen URL {problem}"));
+        self.see([parse_url(url).map_err(error)?]);
+        Ok(())
+    }
+
+    /// Counts every URL in a text, such as the user's message, as seen. Never pass it the model's
+    /// own words.
+    pub fn allow_urls_in(&self, text: &str) {
+        self.see(links::urls_in(text, None));
+    }
+
+    /// How many fetches have counted so far.
+    pub fn fetches(&self) -> usize {
+        self.state().fetches.used
+    }
+
+    /// How many searches have counted so far.
+    pub fn searches(&self) -> usize {
+        self.state().searches.used
+    }
+
+    pub(crate) fn admit_fetch(&self, url: &Url) -> Result<(), FetchError> {
+        let url = without_fragment(url);
+        let mut state = self.state();
+        let (code, message) = if state.seen_urls_only && !state.seen_urls.contains(url) {
+            (FetchErrorCode::UnseenUrl, "neither the host nor an earlier result showed this URL")
+        } else if !state.fetches.spend() {
+            (FetchErrorCode::BudgetSpent, "the conversation has made all of its fetches")
+        } else {
+            return Ok(());
+        };
+        Err(FetchError::new(code, message).with_url(url))
+    }
+
+    pub(crate) fn admit_search(&self) -> Result<(), SearchError> {
+        let spent = || {
+            SearchError::new(
+                SearchErrorCode::BudgetSpent,
+                "the conversation has made all of its searches",
+            )
+        };
+        self.state().searches.spend().then_some(()).ok_or_else(spent)
+    }
+
+    /// Only what the web said counts as seen. A result's header can echo the model's own words.
+    pub(crate) fn saw_page(&self, output: &FetchOutput) {
+        if self.state().seen_urls_only {
+            let base = Url::parse(&output.final_url).ok();
+            self.see(links::urls_in(&output.body(), base.as_ref()).into_iter().chain(base));
+        }
+    }
+
+    pub(crate) fn saw_results(&self, output: &SearchOutput) {
+        if self.state().seen_urls_only {
+            self.see(output.items.iter().filter_map(|item| Url::parse(&item.url).ok()));
+            // Some services repeat the query in their descriptions.
+            let echoed = links::urls_in(&output.metadata.query, None);
+            self.see(
+                links::urls_in(&output.body(), None)
+                    .into_iter()
+                    .filter(|url| !echoed.contains(url)),
+            );
+        }
+    }
+
+    pub(crate) fn last_version(&self, key: &PageKey) -> Option<Version> {
+        self.state().pages.iter().rfind(|page| page.key == *key).map(|page| page.version)
+    }
+
+    pub(crate) fn saw_version(&self, key: PageKey, version: Version) {
+        let pages = &mut self.state().pages;
+        pages.retain(|page| page.key != key);
+        if pages.len() >= REMEMBERED_PAGES {
+            pages.pop_front();
+        }
+        pages.push_back(ReadPage { key, version });
+    }
+
+    fn see(&self, urls: impl IntoIterator<Item = Url>) {
+        self.state()
+            .seen_urls
+            .extend(urls.into_iter().map(|url| without_fragment(&url).to_owned()));
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Serialize for Conversation {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.state().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Conversation {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        State::deserialize(deserializer).map(|state| Self(Arc::new(Mutex::new(state))))
+    }
+}
+
+impl fmt::Debug for Conversation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let state = self.state();
+        f.debug_struct("Conversation")
+            .field("fetches", &state.fetches)
+            .field("searches", &state.searches)
+            .field("seen_urls_only", &state.seen_urls_only)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,270 @@
+//! The host's settings for `web_fetch`.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::NAME;
+use super::source::{FetchSource, HttpSettings, HttpSource, PageCache};
+use super::tool::{Reader, WebFetch};
+use crate::converter::Converter;
+use crate::definition::Label;
+use crate::policy::{Lookup, UrlHook};
+use crate::setting::{BuildError, Setting, check_timeout, require};
+use crate::{Conversation, Network};
+
+/// The size of a window, in characters: about 5,000 tokens of English.
+pub const DEFAULT_PAGE_CHARS: usize = 20_000;
+/// The limit on a text body, after decompression.
+pub const DEFAULT_MAX_BYTES: usize = 5_000_000;
+/// The limit on a document, unless the host sets [`WebFetchBuilder::max_bytes`].
+pub const DEFAULT_MAX_DOCUMENT_BYTES: usize = 50_000_000;
+/// The deadline for lookup, redirects, body and conversion together.
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+/// How many redirects are followed.
+pub const DEFAULT_MAX_REDIRECTS: usize = 5;
+/// How long a converted page is kept.
+pub const DEFAULT_CACHE_TIME: Duration = Duration::from_secs(900);
+/// How much memory the kept pages may take.
+pub const DEFAULT_CACHE_BYTES: usize = 64_000_000;
+
+/// Builds a [`WebFetch`].
+///
+/// The policy and network settings belong to the built-in source, so a builder that has a custom
+/// source does not offer them: they cannot be set and then silently not apply.
+///
+/// ```compile_fail
+/// # fn demo(source: impl webtools_core::fetch::FetchSource) {
+/// webtools_core::WebFetch::with_source(source).allowed_hosts(["docs.rs"]);
+/// # }
+/// ```
+#[derive(Debug)]
+#[must_use]
+pub struct WebFetchBuilder<Source = BuiltInSource> {
+    tool: ToolSettings,
+    source: Source,
+}
+
+#[derive(Debug)]
+struct ToolSettings {
+    label: Label,
+    page_chars: usize,
+    timeout: Duration,
+    cache_time: Duration,
+    cache_bytes: usize,
+}
+
+/// Marks a [`WebFetchBuilder`] whose pages come from the web, under the policy.
+pub struct BuiltInSource(HttpSettings);
+
+/// Marks a [`WebFetchBuilder`] whose pages come from the host's own [`FetchSource`].
+pub struct CustomSource {
+    source: Result<Arc<dyn FetchSource>, BuildError>,
+    wrapped: Option<HttpSource>,
+}
+
+impl WebFetch {
+    /// A tool with the default settings: any public host, and no private one.
+    ///
+    /// # Errors
+    ///
+    /// A proxy variable is malformed, or the system has no TLS roots.
+    pub fn new() -> Result<Self, BuildError> {
+        Self::builder().build()
+    }
+
+    /// Settings for a tool that reads the web.
+    pub fn builder() -> WebFetchBuilder {
+        WebFetchBuilder::with(BuiltInSource(HttpSettings::default()))
+    }
+
+    /// Settings for a tool that reads from `source` alone. That source must apply its own policy:
+    /// the tool refuses only URLs that are not http or https, or that hold credentials.
+    pub fn with_source(source: impl FetchSource) -> WebFetchBuilder<CustomSource> {
+        WebFetchBuilder::with(CustomSource { source: Ok(Arc::new(source)), wrapped: None })
+    }
+}
+
+impl<Source> WebFetchBuilder<Source> {
+    fn with(source: Source) -> Self {
+        let tool = ToolSettings {
+            label: Label::new(NAME),
+            page_chars: DEFAULT_PAGE_CHARS,
+            timeout: DEFAULT_TIMEOUT,
+            cache_time: DEFAULT_CACHE_TIME,
+            cache_bytes: DEFAULT_CACHE_BYTES,
+        };
+        Self { tool, source }
+    }
+
+    /// The name by which the model calls the tool.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.tool.label.name = name.into();
+        self
+    }
+
+    /// Replaces what the model is told about the tool.
+    pub fn description(mut self, description: impl Into<String>) -> Self {
+        self.tool.label.description = Some(description.into());
+        self
+    }
+
+    /// The size of a window, in characters.
+    pub fn page_chars(mut self, chars: usize) -> Self {
+        self.tool.page_chars = chars;
+        self
+    }
+
+    /// The deadline for a whole call. It holds over a custom source too.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.tool.timeout = timeout;
+        self
+    }
+
+    /// How long a converted page is kept. Zero turns the cache off.
+    pub fn cache_time(mut self, time: Duration) -> Self {
+        self.tool.cache_time = time;
+        self
+    }
+
+    /// How much memory the kept pages may take. Zero turns the cache off.
+    pub fn cache_bytes(mut self, bytes: usize) -> Self {
+        self.tool.cache_bytes = bytes;
+        self
+    }
+}
+
+impl WebFetchBuilder<BuiltInSource> {
+    /// Reads only these hosts: `example.com`, `*.example.com` for its subdomains, or `*`. Calls add
+    /// up, and an empty list allows no host. A listed host must still be public.
+    pub fn allowed_hosts(mut self, patterns: impl IntoIterator<Item: Into<String>>) -> Self {
+        let allowed = self.source.0.policy.allowed_hosts.get_or_insert_default();
+        allowed.extend(patterns.into_iter().map(Into::into));
+        self
+    }
+
+    /// Never reads these hosts, even if they are allowed. Calls add up.
+    pub fn blocked_hosts(mut self, patterns: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.source.0.policy.blocked_hosts.extend(patterns.into_iter().map(Into::into));
+        self
+    }
+
+    /// Lets the model reach every private name and address, cloud metadata services included.
+    /// [`allowed_nets`](Self::allowed_nets) is the narrow way.
+    pub fn allow_private_hosts(mut self, allow: bool) -> Self {
+        self.source.0.policy.allow_private_hosts = allow;
+        self
+    }
+
+    /// Lets the model reach these address ranges, such as `10.1.0.0/16`. Calls add up.
+    pub fn allowed_nets(mut self, ranges: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.source.0.policy.allowed_nets.extend(ranges.into_iter().map(Into::into));
+        self
+    }
+
+    /// Asks `hook` about the first URL and every redirect.
+    pub fn url_hook(mut self, hook: impl UrlHook) -> Self {
+        self.source.0.hook = Some(Arc::new(hook));
+        self
+    }
+
+    /// Replaces the system's resolver.
+    pub fn lookup(mut self, lookup: impl Lookup) -> Self {
+        self.source.0.lookup = Arc::new(lookup);
+        self
+    }
+
+    /// The proxy, TLS roots and user agent.
+    pub fn network(mut self, network: Network) -> Self {
+        self.source.0.network = network;
+        self
+    }
+
+    /// Skips the lookup of a target behind a proxy, for networks where only the proxy can resolve
+    /// names. The proxy must then keep the model from private addresses.
+    pub fn trust_proxy_dns(mut self, trust: bool) -> Self {
+        self.source.0.trust_proxy_dns = trust;
+        self
+    }
+
+    /// The limit on any body, text or document, after decompression.
+    pub fn max_bytes(mut self, bytes: usize) -> Self {
+        self.source.0.max_bytes = Some(bytes);
+        self
+    }
+
+    /// Refuses text that is over the limit, in place of cutting it.
+    pub fn reject_oversize(mut self, reject: bool) -> Self {
+        self.source.0.reject_oversize = reject;
+        self
+    }
+
+    /// How many redirects to follow, from 0 to 20.
+    pub fn max_redirects(mut self, redirects: usize) -> Self {
+        self.source.0.max_redirects = redirects;
+        self
+    }
+
+    /// The `Accept-Language` header. The default prefers English.
+    pub fn language(mut self, language: impl Into<String>) -> Self {
+        self.source.0.language = language.into();
+        self
+    }
+
+    /// Replaces the converter.
+    pub fn converter(mut self, converter: impl Converter) -> Self {
+        self.source.0.converter = Arc::new(converter);
+        self
+    }
+
+    /// Puts the host's own source around the built-in one, which keeps the settings made so far.
+    pub fn wrap_source<S: FetchSource>(
+        self,
+        wrap: impl FnOnce(HttpSource) -> S,
+    ) -> WebFetchBuilder<CustomSource> {
+        let built_in = HttpSource::new(self.source.0);
+        let wrapped = built_in.as_ref().ok().cloned();
+        let source = built_in.map(|built_in| Arc::new(wrap(built_in)) as Arc<dyn FetchSource>);
+        WebFetchBuilder { tool: self.tool, source: CustomSource { source, wrapped } }
+    }
+
+    /// Checks the settings and makes the tool.
+    ///
+    /// # Errors
+    ///
+    /// A setting is out of range or malformed.
+    pub fn build(self) -> Result<WebFetch, BuildError> {
+        self.wrap_source(|built_in| built_in).build()
+    }
+}
+
+impl WebFetchBuilder<CustomSource> {
+    /// Checks the settings and makes the tool.
+    ///
+    /// # Errors
+    ///
+    /// A setting is out of range or malformed.
+    pub fn build(self) -> Result<WebFetch, BuildError> {
+        let ToolSettings { label, page_chars, timeout, cache_time, cache_bytes } = self.tool;
+        label.check()?;
+        check_timeout(timeout)?;
+        require(page_chars > 0, Setting::PageChars, "a window must hold at least one character")?;
+        let (source, built_in) = (self.source.source?, self.source.wrapped);
+        let caches = cache_bytes > 0 && !cache_time.is_zero();
+        let cache = caches.then(|| PageCache::new(Arc::clone(&source), cache_bytes, cache_time));
+        let reader = Arc::new(Reader { source, cache, built_in, page_chars, timeout });
+        Ok(WebFetch { label, reader, conversation: Conversation::new() })
+    }
+}
+
+impl fmt::Debug for BuiltInSource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BuiltInSource").field("policy", &self.0.policy).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for CustomSource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("CustomSource").finish_non_exhaustive()
+    }
+}

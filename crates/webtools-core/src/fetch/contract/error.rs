@@ -1,0 +1,212 @@
+//! The host's typed failure.
+
+use std::error::Error;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::render::status_line;
+use crate::Setting;
+use crate::cause::Cause;
+
+/// The kind of a [`FetchError`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum FetchErrorCode {
+    /// A malformed or over-long URL, or a bad offset or format.
+    #[serde(rename = "invalid_web_fetch_input")]
+    InvalidInput,
+    /// The policy refused the URL's scheme, credentials, host or address.
+    #[serde(rename = "web_fetch_disallowed_url")]
+    DisallowedUrl,
+    /// The policy refused a redirect.
+    #[serde(rename = "web_fetch_disallowed_redirect")]
+    DisallowedRedirect,
+    /// The redirects passed their limit, or looped.
+    #[serde(rename = "web_fetch_too_many_redirects")]
+    TooManyRedirects,
+    /// The deadline passed.
+    #[serde(rename = "web_fetch_timeout")]
+    Timeout,
+    /// The body is over the size limit.
+    #[serde(rename = "web_fetch_too_large")]
+    TooLarge,
+    /// The body is binary.
+    #[serde(rename = "web_fetch_unsupported_content_type")]
+    UnsupportedContentType,
+    /// An error status came with no readable body.
+    #[serde(rename = "web_fetch_http_error")]
+    HttpError,
+    /// The site answered with a bot challenge.
+    #[serde(rename = "web_fetch_blocked")]
+    Blocked,
+    /// The body is damaged, encrypted, scanned or too deeply nested.
+    #[serde(rename = "web_fetch_conversion_failed")]
+    ConversionFailed,
+    /// The lookup, the connection or TLS failed, or the body was cut short.
+    #[serde(rename = "web_fetch_unavailable")]
+    Unavailable,
+    /// The conversation has made all the fetches that it may.
+    #[serde(rename = "web_fetch_budget_spent")]
+    BudgetSpent,
+    /// Neither the host nor an earlier result showed the conversation this URL.
+    #[serde(rename = "web_fetch_unseen_url")]
+    UnseenUrl,
+}
+
+impl fmt::Display for FetchErrorCode {
+    /// Writes the code as it is serialised, such as `web_fetch_timeout`.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// A failed fetch. `Display` gives the operator's message, which may name addresses and settings.
+/// [`render`](Self::render) gives the model's text, which does not.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+#[must_use]
+pub struct FetchError(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Details {
+    code: FetchErrorCode,
+    message: String,
+    retryable: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<u16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    content_type: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<Cause>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    setting: Option<Setting>,
+}
+
+impl FetchError {
+    /// A failure with a message for the operator. Timeouts and unavailable sites start retryable.
+    pub fn new(code: FetchErrorCode, message: impl Into<String>) -> Self {
+        Self(Box::new(Details {
+            code,
+            message: message.into(),
+            retryable: matches!(code, FetchErrorCode::Timeout | FetchErrorCode::Unavailable),
+            status: None,
+            url: None,
+            content_type: None,
+            cause: None,
+            reason: None,
+            setting: None,
+        }))
+    }
+
+    pub(crate) fn invalid_input(problem: String) -> Self {
+        Self::new(FetchErrorCode::InvalidInput, &problem).with_reason(problem)
+    }
+
+    pub(crate) fn timeout() -> Self {
+        Self::new(FetchErrorCode::Timeout, "the deadline passed").with_setting(Setting::Timeout)
+    }
+
+    pub(crate) fn http(status: u16) -> Self {
+        let message = format!("the server answered {} with no readable body", status_line(status));
+        let retryable = matches!(status, 408 | 429 | 500..600);
+        Self::new(FetchErrorCode::HttpError, message).with_status(status).with_retryable(retryable)
+    }
+
+    /// Says whether the same call could succeed later.
+    pub fn with_retryable(mut self, retryable: bool) -> Self {
+        self.0.retryable = retryable;
+        self
+    }
+
+    /// Adds the HTTP status.
+    pub fn with_status(mut self, status: u16) -> Self {
+        self.0.status = Some(status);
+        self
+    }
+
+    /// Adds the URL that failed.
+    pub fn with_url(mut self, url: impl Into<String>) -> Self {
+        self.0.url = Some(url.into());
+        self
+    }
+
+    /// Adds the body's media type, if it is well formed.
+    pub fn with_content_type(mut self, content_type: &str) -> Self {
+        self.0.content_type = webtools_convert::media_type(content_type);
+        self
+    }
+
+    /// Adds the underlying error.
+    pub fn with_cause(mut self, cause: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
+        self.0.cause = Some(Cause::new(cause));
+        self
+    }
+
+    /// Tells the model what happened, in place of the code's usual words. The model reads this as
+    /// trusted text, so it must quote neither a page nor anything private.
+    pub fn with_reason(mut self, reason: impl Into<String>) -> Self {
+        self.0.reason = Some(reason.into());
+        self
+    }
+
+    pub(crate) fn with_setting(mut self, setting: impl Into<Option<Setting>>) -> Self {
+        self.0.setting = setting.into();
+        self
+    }
+
+    /// The kind of failure.
+    pub fn code(&self) -> FetchErrorCode {
+        self.0.code
+    }
+
+    /// What happened, for the operator.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Whether the same call could succeed later.
+    pub fn is_retryable(&self) -> bool {
+        self.0.retryable
+    }
+
+    /// The HTTP status, if a response came.
+    pub fn status(&self) -> Option<u16> {
+        self.0.status
+    }
+
+    /// The URL that failed, which may be a redirect's.
+    pub fn url(&self) -> Option<&str> {
+        self.0.url.as_deref()
+    }
+
+    /// The response's media type.
+    pub fn content_type(&self) -> Option<&str> {
+        self.0.content_type.as_deref()
+    }
+
+    /// The host's setting that bears on this failure.
+    pub fn setting(&self) -> Option<Setting> {
+        self.0.setting
+    }
+
+    pub(super) fn reason(&self) -> Option<&str> {
+        self.0.reason.as_deref()
+    }
+}
+
+impl fmt::Display for FetchError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.message())
+    }
+}
+
+impl Error for FetchError {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        self.0.cause.as_ref().map(Cause::as_error)
+    }
+}

@@ -1,0 +1,92 @@
+//! The model's arguments.
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde_json::Value;
+use webtools_convert::Format;
+
+use super::FetchError;
+use crate::arguments::Arguments;
+
+/// What to read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[must_use]
+pub struct FetchInput {
+    /// The page's address. A bare `example.com/a` means https.
+    pub url: String,
+    /// Where to start, in Unicode scalar values. With `None`, the URL's fragment decides.
+    pub offset: Option<usize>,
+    /// The form of the content.
+    pub format: Format,
+    /// Words whose best passages come back in place of a window.
+    pub find: Option<String>,
+}
+
+/// [`FetchInput`] in the words that a model needs. It is private so that schemars stays out of the
+/// public API.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+pub(in crate::fetch) struct FetchSchema {
+    /// An http or https URL.
+    url: String,
+    /// Character offset to read from, as given by an earlier result.
+    offset: Option<usize>,
+    #[schemars(default, schema_with = "format_schema")]
+    format: Format,
+    /// A few words to look for in the page.
+    find: Option<String>,
+}
+
+fn format_schema(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({
+        "type": "string",
+        "enum": [Format::Auto, Format::Full, Format::Text, Format::Raw],
+        "description": "auto (default): main content. full: whole page, with navigation and \
+                        comments. text: main content, no markup. raw: source as served.",
+    })
+}
+
+impl FetchInput {
+    /// The first window of a page's main content.
+    pub fn new(url: impl Into<String>) -> Self {
+        Self { url: url.into(), offset: None, format: Format::Auto, find: None }
+    }
+
+    /// Reads from this offset.
+    pub fn offset(mut self, offset: usize) -> Self {
+        self.offset = Some(offset);
+        self
+    }
+
+    /// Reads in this format.
+    pub fn format(mut self, format: Format) -> Self {
+        self.format = format;
+        self
+    }
+
+    /// Looks for these words.
+    pub fn find(mut self, words: impl Into<String>) -> Self {
+        self.find = Some(words.into());
+        self
+    }
+
+    /// Reads a model's arguments, a JSON object or its text, forgiving what is sloppy but clear.
+    ///
+    /// # Errors
+    ///
+    /// [`FetchErrorCode::InvalidInput`](super::FetchErrorCode::InvalidInput), naming the field.
+    pub fn from_arguments(arguments: impl Into<Value>) -> Result<Self, FetchError> {
+        Self::read(arguments.into()).map_err(FetchError::invalid_input)
+    }
+
+    fn read(arguments: Value) -> Result<Self, String> {
+        let arguments = Arguments::parse(arguments)?;
+        let format = arguments.text("format")?.map(|name| name.parse()).transpose();
+        Ok(Self {
+            url: arguments.required_text("url")?,
+            offset: arguments.count("offset", 0)?,
+            format: format.map_err(|error| format!("`format` {error}"))?.unwrap_or_default(),
+            find: arguments.text("find")?,
+        })
+    }
+}

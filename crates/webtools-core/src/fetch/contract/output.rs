@@ -1,0 +1,81 @@
+//! The host's typed result.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use webtools_convert::{Format, Via};
+
+/// One window of a page, or its best passages. It holds all that [`render`](Self::render) needs,
+/// so a stored one gives the text that the model read. Offsets count Unicode scalar values.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FetchOutput {
+    /// The URL asked for, normalised and with no fragment.
+    pub url: String,
+    /// The URL after redirects.
+    pub final_url: String,
+    /// The HTTP status. An error page that can be read is a result, not a failure.
+    pub status: u16,
+    /// The server's media type, if it was well formed.
+    pub content_type: Option<String>,
+    /// How the content was made.
+    pub via: Via,
+    /// The page's title.
+    pub title: Option<String>,
+    /// The window's text, verbatim. Empty when `find` was asked for.
+    pub content: String,
+    /// Where the window starts.
+    pub offset: usize,
+    /// Where the next window starts. `None` at the end.
+    pub next_offset: Option<usize>,
+    /// The length of the whole content.
+    pub total_chars: usize,
+    /// Whether the body was cut at the size limit.
+    pub truncated: bool,
+    /// The size of the body that was read, after decompression.
+    pub bytes: usize,
+    /// The URLs that redirected, in order.
+    pub redirects: Vec<String>,
+    /// `content-type`, `content-length`, `last-modified`, `etag` and `x-markdown-tokens`, if sent.
+    pub headers: BTreeMap<String, String>,
+    /// What was left out or is doubtful.
+    pub notes: Vec<String>,
+    /// The format asked for.
+    pub format: Format,
+    /// The words looked for.
+    pub find: Option<String>,
+    /// The page's headings, up to 500.
+    pub outline: Vec<Heading>,
+    /// The passages that `find` gave, best first.
+    pub matches: Vec<Match>,
+    /// The header row of the table that the window starts inside.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table_header: Option<String>,
+}
+
+/// An entry of a page's outline.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Heading {
+    /// From 1 to 6.
+    pub level: u8,
+    /// The heading's words, with no markup.
+    pub title: String,
+    /// Where its line starts.
+    pub offset: usize,
+}
+
+/// A passage that `find` gave.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Match {
+    /// Where the passage starts.
+    pub offset: usize,
+    /// The heading that it stands under, and its page in a PDF.
+    pub heading: Option<String>,
+    /// The passage, verbatim.
+    pub content: String,
+    /// The header row of the table that the passage starts inside.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub table_header: Option<String>,
+}

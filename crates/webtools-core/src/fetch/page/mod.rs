@@ -1,0 +1,250 @@
+//! A whole converted page, and the ways to read part of it.
+
+mod blocks;
+mod find;
+mod fragment;
+mod index;
+mod passages;
+mod terms;
+mod window;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+pub(super) use fragment::page_parameter;
+use index::{Index, Layout};
+use tokio::task::JoinError;
+use webtools_convert::{Converted, Format, Via, media_type, media_type_for};
+
+use super::source::{HookRecord, Validators, Version};
+
+/// A whole page, converted. Clones share the text.
+///
+/// A custom source makes one with [`new`](Self::new) and the `with_` methods.
+///
+/// ```
+/// use webtools_core::fetch::Page;
+///
+/// let page = Page::markdown("https://example.com/", "# Tides\n\nHigh water is at noon.\n");
+/// assert_eq!(page.title(), Some("Tides"));
+/// assert_eq!(page.window(0, 10).next_offset, Some(9));
+/// assert_eq!(page.find("high tide").matches[0].heading.as_deref(), Some("Tides"));
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Page {
+    converted: Arc<Converted>,
+    /// Built when first needed, and replaced by whatever changes what it was built from.
+    index: Arc<OnceLock<Index>>,
+    url: String,
+    redirects: Vec<String>,
+    final_url: String,
+    status: u16,
+    headers: BTreeMap<String, String>,
+    format: Format,
+    bytes: usize,
+    truncated: bool,
+    fresh_for: Duration,
+    pub(super) hook_record: Option<HookRecord>,
+}
+
+impl Page {
+    /// A page that was served from `url` with status 200, and may not be reused without asking.
+    pub fn new(url: impl Into<String>, converted: Converted) -> Self {
+        let url = url.into();
+        Self {
+            bytes: converted.content.len(),
+            converted: Arc::new(converted),
+            index: Arc::default(),
+            final_url: url.clone(),
+            url,
+            redirects: Vec::new(),
+            status: 200,
+            headers: BTreeMap::new(),
+            format: Format::Auto,
+            truncated: false,
+            fresh_for: Duration::ZERO,
+            hook_record: None,
+        }
+    }
+
+    /// A page that is Markdown already.
+    pub fn markdown(url: impl Into<String>, content: impl Into<String>) -> Self {
+        Self::new(url, Converted::new(content, Via::MarkdownNegotiated))
+            .with_header("content-type", "text/markdown")
+    }
+
+    /// Replaces the content, title, notes and anchors, and keeps what the response said.
+    pub fn with_converted(self, converted: Converted) -> Self {
+        Self { converted: Arc::new(converted), index: Arc::default(), ..self }
+    }
+
+    /// Records the URLs that redirected to this page, starting with the one asked for.
+    pub fn with_redirects(self, redirects: Vec<String>) -> Self {
+        Self { url: redirects.first().unwrap_or(&self.final_url).clone(), redirects, ..self }
+    }
+
+    /// Sets the HTTP status.
+    pub fn with_status(self, status: u16) -> Self {
+        Self { status, ..self }
+    }
+
+    /// Adds a response header. `etag` and `last-modified` come back as the next request's
+    /// [`Validators`].
+    pub fn with_header(mut self, name: &str, value: impl Into<String>) -> Self {
+        self.headers.insert(name.to_ascii_lowercase(), value.into());
+        Self { index: Arc::default(), ..self }
+    }
+
+    /// Records the size of the body, and whether it was cut at a limit.
+    pub fn with_body_size(self, bytes: usize, truncated: bool) -> Self {
+        Self { bytes, truncated, ..self }
+    }
+
+    /// Lets the page be reused for this long without asking its source.
+    pub fn with_fresh_for(self, fresh_for: Duration) -> Self {
+        Self { fresh_for, ..self }
+    }
+
+    pub(super) fn with_format(self, format: Format) -> Self {
+        if format == self.format { self } else { Self { format, index: Arc::default(), ..self } }
+    }
+
+    /// The URL asked for.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// The URL after redirects.
+    pub fn final_url(&self) -> &str {
+        &self.final_url
+    }
+
+    /// The HTTP status.
+    pub fn status(&self) -> u16 {
+        self.status
+    }
+
+    /// One of the response headers that are kept, by its lower-case name.
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name).map(String::as_str)
+    }
+
+    /// The whole content.
+    pub fn content(&self) -> &str {
+        &self.converted.content
+    }
+
+    /// The content with its notes and anchors.
+    pub fn converted(&self) -> &Converted {
+        &self.converted
+    }
+
+    /// The declared title, or else the first top heading.
+    pub fn title(&self) -> Option<&str> {
+        self.converted.title.as_deref().or_else(|| self.index().top_heading())
+    }
+
+    /// Whether the body was cut at the size limit.
+    pub fn is_truncated(&self) -> bool {
+        self.truncated
+    }
+
+    /// How long after it was fetched the page may be reused without asking its source.
+    pub fn fresh_for(&self) -> Duration {
+        self.fresh_for
+    }
+
+    /// What to send so that the source can answer "not modified".
+    pub fn validators(&self) -> Option<Validators> {
+        let (etag, last_modified) = (self.header("etag"), self.header("last-modified"));
+        etag.or(last_modified).map(|_| Validators {
+            url: self.final_url.clone(),
+            etag: etag.map(str::to_owned),
+            last_modified: last_modified.map(str::to_owned),
+        })
+    }
+
+    /// False when only part of a long PDF was converted, and `page=N` is not in that part.
+    pub(super) fn has_pdf_page(&self, anchor: &str) -> bool {
+        !self.converted.partial || self.converted.anchors.contains_key(anchor)
+    }
+
+    pub(super) fn version(&self) -> Version {
+        self.index().version
+    }
+
+    /// About how much memory the page holds.
+    pub(super) fn weight(&self) -> usize {
+        const PER_ENTRY: usize = 64;
+        let Converted { content, anchors, notes, .. } = self.converted();
+        let urls = [&self.url, &self.final_url].into_iter().chain(&self.redirects);
+        let strings = anchors.keys().chain(notes).chain(self.headers.values()).chain(urls);
+        let small_parts: usize = strings.map(|string| string.len() + PER_ENTRY).sum();
+        size_of::<(Converted, Index)>() + content.capacity() + small_parts + self.index().weight()
+    }
+
+    /// Builds the index, which takes time in step with the page, off the async threads.
+    pub(super) async fn indexed(self) -> Self {
+        if self.index.get().is_none() {
+            self.off_thread(|page| _ = page.index()).await;
+        }
+        self
+    }
+
+    pub(super) async fn off_thread<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> T + Send + 'static,
+    ) -> T {
+        const QUICK_BYTES: usize = 30_000;
+        if self.content().len() <= QUICK_BYTES {
+            return work(self);
+        }
+        let page = self.clone();
+        match tokio::task::spawn_blocking(move || work(&page))
+            .await
+            .map_err(JoinError::try_into_panic)
+        {
+            Ok(value) => value,
+            Err(Ok(panic)) => std::panic::resume_unwind(panic),
+            // The runtime is shutting down, and will drop this future.
+            Err(Err(_)) => std::future::pending().await,
+        }
+    }
+
+    fn index(&self) -> &Index {
+        self.index.get_or_init(|| Index::new(self.content(), self.layout()))
+    }
+
+    fn content_type(&self) -> Option<String> {
+        self.header("content-type").and_then(media_type)
+    }
+
+    fn layout(&self) -> Layout {
+        let served = self.content_type().unwrap_or_default();
+        // Code hosts serve every file as text/plain, which leaves only its name to go by.
+        let path = self.final_url.split(['?', '#']).next().unwrap_or_default();
+        let is = |wanted: &str| served == wanted || media_type_for(path) == Some(wanted);
+        let is_for_models = path.ends_with("/llms.txt") || path.ends_with("/llms-full.txt");
+        match self.converted.via {
+            Via::Converted if self.format == Format::Text => Layout::Plain,
+            Via::Converted | Via::MarkdownNegotiated => Layout::Markdown,
+            _ if served.contains("html") => Layout::Plain,
+            _ if is("text/csv") || is("text/tab-separated-values") => Layout::Rows,
+            _ if is("text/markdown") || is_for_models => Layout::Markdown,
+            _ => Layout::Plain,
+        }
+    }
+}
+
+impl fmt::Debug for Page {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Page")
+            .field("final_url", &self.final_url)
+            .field("status", &self.status)
+            .field("content_bytes", &self.content().len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,95 @@
+//! Cutting a window from a page.
+
+use super::Page;
+use crate::fetch::FetchOutput;
+use crate::text::prefix;
+
+impl Page {
+    /// At most `max_chars` characters from `offset`. A window ends after a line break if that costs
+    /// under a fifth of it, and following [`FetchOutput::next_offset`] covers the text exactly.
+    pub fn window(&self, offset: usize, max_chars: usize) -> FetchOutput {
+        let (text, index) = (self.content(), self.index());
+        let start = index.position_of(text, offset);
+        let content = cut(&text[start..], max_chars.max(1));
+        let has_more = start + content.len() < text.len();
+        FetchOutput {
+            content: content.to_owned(),
+            offset,
+            next_offset: has_more.then(|| offset + content.chars().count()),
+            table_header: index.table_header(text, start),
+            ..self.empty_output()
+        }
+    }
+
+    pub(super) fn empty_output(&self) -> FetchOutput {
+        let truncation = self.truncated.then(|| format!("truncated at {} bytes", self.bytes));
+        FetchOutput {
+            url: self.url.clone(),
+            final_url: self.final_url.clone(),
+            status: self.status,
+            content_type: self.content_type(),
+            via: self.converted.via,
+            title: self.title().map(str::to_owned),
+            content: String::new(),
+            offset: 0,
+            next_offset: None,
+            total_chars: self.index().total_chars,
+            truncated: self.truncated,
+            bytes: self.bytes,
+            redirects: self.redirects.clone(),
+            headers: self.headers.clone(),
+            notes: truncation.into_iter().chain(self.converted.notes.iter().cloned()).collect(),
+            format: self.format,
+            find: None,
+            outline: self.index().outline.clone(),
+            matches: Vec::new(),
+            table_header: None,
+        }
+    }
+}
+
+fn cut(rest: &str, max_chars: usize) -> &str {
+    let longest = prefix(rest, max_chars);
+    let is_cheap = |&end: &usize| longest[end..].chars().count() * 5 < max_chars;
+    match longest.rfind('\n').map(|at| at + 1).filter(is_cheap) {
+        Some(end) if longest.len() < rest.len() => &longest[..end],
+        _ => longest,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_break_ends_a_window_only_when_it_is_near() {
+        assert_eq!(cut("12345678\nabcdef", 10), "12345678\n");
+        assert_eq!(cut("1234567\nabcdef", 10), "1234567\nab");
+        assert_eq!(cut("12345678\na", 10), "12345678\na");
+    }
+
+    #[test]
+    fn windows_tile_any_text() {
+        let pieces =
+            ["a", "é", "潮", "🌊", " ", "\n", "\r\n", "\n\n", "# ", "```", "|a|\n|-|\n", "---"];
+        let mut random = fastrand::Rng::with_seed(11);
+        for _ in 0..300 {
+            let text: String =
+                (0..random.usize(..900)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let (page, size) = (Page::markdown("https://a.test/", &text), random.usize(1..700));
+            let (mut read, mut next) = (String::new(), Some(0));
+            while let Some(offset) = next {
+                assert_eq!(offset, read.chars().count());
+                let window = page.window(offset, size);
+                assert!(window.content.chars().count() <= size);
+                read += &window.content;
+                next = window.next_offset;
+            }
+            assert_eq!(read, text);
+            assert_eq!(page.window(usize::MAX, size).content, "");
+            for found in page.find("a 潮").matches {
+                assert!(page.window(found.offset, usize::MAX).content.starts_with(&found.content));
+            }
+        }
+    }
+}

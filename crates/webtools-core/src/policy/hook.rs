@@ -1,0 +1,83 @@
+//! The host's own say on each URL.
+
+use async_trait::async_trait;
+use url::Url;
+
+/// Sees the first URL and every redirect before it is requested, and again before a stored page
+/// is reused. Any `Fn(&Hop) -> Verdict` is a hook.
+///
+/// ```
+/// use webtools_core::WebFetch;
+/// use webtools_core::policy::{Hop, Verdict};
+///
+/// let fetch = WebFetch::builder()
+///     .url_hook(|hop: &Hop| match hop.host() {
+///         "wiki.internal" if !hop.is_redirect() => Verdict::Allow,
+///         _ => Verdict::Defer,
+///     })
+///     .build()?;
+/// # Ok::<(), webtools_core::BuildError>(())
+/// ```
+#[async_trait]
+pub trait UrlHook: Send + Sync + 'static {
+    /// Decides on one URL. The time taken counts toward the call's deadline.
+    async fn judge(&self, hop: &Hop) -> Verdict;
+}
+
+#[async_trait]
+impl<F: Fn(&Hop) -> Verdict + Send + Sync + 'static> UrlHook for F {
+    async fn judge(&self, hop: &Hop) -> Verdict {
+        self(hop)
+    }
+}
+
+/// A [`UrlHook`]'s answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Lifts the host and address rules for this URL alone. The rules on scheme, credentials and
+    /// https to http still hold.
+    Allow,
+    /// Refuses the URL.
+    Refuse,
+    /// Leaves the URL to the built-in rules.
+    Defer,
+}
+
+/// An http or https URL that is about to be requested.
+#[derive(Clone, Debug)]
+pub struct Hop {
+    url: Url,
+    is_redirect: bool,
+}
+
+impl Hop {
+    pub(crate) fn new(url: &Url, is_redirect: bool) -> Self {
+        Self { url: url.clone(), is_redirect }
+    }
+
+    /// The whole URL, normalised and with no fragment.
+    pub fn url(&self) -> &str {
+        super::without_fragment(&self.url)
+    }
+
+    /// The host, in lower-case ASCII with no trailing dot.
+    pub fn host(&self) -> &str {
+        self.url.host_str().unwrap_or_default().trim_end_matches('.')
+    }
+
+    /// The port, or the scheme's own.
+    pub fn port(&self) -> u16 {
+        self.url.port_or_known_default().unwrap_or_default()
+    }
+
+    /// The path, percent-encoded.
+    pub fn path(&self) -> &str {
+        self.url.path()
+    }
+
+    /// Whether a server chose this URL, and not the caller.
+    pub fn is_redirect(&self) -> bool {
+        self.is_redirect
+    }
+}

@@ -1,0 +1,170 @@
+//! Lists of allowed and blocked hosts.
+
+use std::net::IpAddr;
+
+use url::{Host, Url};
+
+use super::Refusal;
+use super::address::unwrap_ipv4;
+use crate::setting::{BuildError, Setting};
+
+#[derive(Clone, Debug)]
+enum Pattern {
+    Any,
+    Exactly(String),
+    Under(String),
+}
+
+impl Pattern {
+    fn parse(text: &str, setting: Setting) -> Result<Self, BuildError> {
+        let name = |text: &str| {
+            let host = text.parse().map(Host::Ipv6).or_else(|_| Host::parse(text)).ok()?;
+            let is_name =
+                |name: &String| !name.contains(['*', ',']) && !name.split('.').any(str::is_empty);
+            Some(fold(&host)).filter(is_name)
+        };
+        let pattern = match text.trim() {
+            "*" => Some(Self::Any),
+            text => match text.strip_prefix("*.") {
+                Some(parent) => name(parent).map(Self::Under),
+                None => name(text).map(Self::Exactly),
+            },
+        };
+        pattern.ok_or_else(|| {
+            let forms = "write example.com, *.example.com or *, with no scheme, port or path";
+            BuildError::new(setting, format!("{text:?} is not a host pattern: {forms}"))
+        })
+    }
+
+    fn matches(&self, host: &str) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Exactly(name) => host == name,
+            Self::Under(parent) => is_under(host, parent),
+        }
+    }
+
+    fn domain(&self) -> Option<&str> {
+        match self {
+            Self::Any => None,
+            Self::Exactly(name) | Self::Under(name) => Some(name),
+        }
+    }
+}
+
+pub(super) fn is_under(host: &str, parent: &str) -> bool {
+    host.strip_suffix(parent).is_some_and(|child| child.ends_with('.'))
+}
+
+/// One spelling for each host. The URL parser has already applied IDNA and folded case.
+fn fold(host: &Host<impl AsRef<str>>) -> String {
+    match host {
+        Host::Domain(name) => name.as_ref().trim_end_matches('.').to_owned(),
+        Host::Ipv4(address) => address.to_string(),
+        Host::Ipv6(address) => unwrap_ipv4(IpAddr::V6(*address)).to_string(),
+    }
+}
+
+pub(super) fn folded_host(url: &Url) -> String {
+    url.host().as_ref().map(fold).unwrap_or_default()
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct HostFilter {
+    /// `None` allows any host. An empty list allows none.
+    allowed: Option<Vec<Pattern>>,
+    blocked: Vec<Pattern>,
+}
+
+impl HostFilter {
+    pub(crate) fn new(allowed: Option<&[String]>, blocked: &[String]) -> Result<Self, BuildError> {
+        let parse = |texts: &[String], setting| -> Result<Vec<_>, _> {
+            texts.iter().map(|text| Pattern::parse(text, setting)).collect()
+        };
+        Ok(Self {
+            allowed: allowed.map(|texts| parse(texts, Setting::AllowedHosts)).transpose()?,
+            blocked: parse(blocked, Setting::BlockedHosts)?,
+        })
+    }
+
+    pub(crate) fn check(&self, url: &Url) -> Result<(), Refusal> {
+        let host = folded_host(url);
+        let lists = |patterns: &Vec<Pattern>| patterns.iter().any(|pattern| pattern.matches(&host));
+        if lists(&self.blocked) {
+            Err(Refusal::Blocked)
+        } else if self.allowed.as_ref().is_none_or(lists) {
+            Ok(())
+        } else {
+            Err(Refusal::NotAllowed)
+        }
+    }
+
+    /// Domains that, with their subdomains, cover every allowed host. Empty if any host is allowed.
+    pub(crate) fn included_domains(&self) -> Vec<String> {
+        let domains: Option<Vec<_>> = self.allowed.iter().flatten().map(Pattern::domain).collect();
+        unique(domains.into_iter().flatten())
+    }
+
+    /// The blocked domains, less any whose exclusion as a whole would hide an allowed host.
+    pub(crate) fn excluded_domains(&self) -> Vec<String> {
+        let included = self.included_domains();
+        let covers =
+            |domain: &str| included.iter().any(|host| host == domain || is_under(host, domain));
+        unique(self.blocked.iter().filter_map(Pattern::domain).filter(|domain| !covers(domain)))
+    }
+}
+
+fn unique<'a>(domains: impl Iterator<Item = &'a str>) -> Vec<String> {
+    domains.collect::<std::collections::BTreeSet<_>>().into_iter().map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn filter(allowed: &str, blocked: &str) -> Result<HostFilter, BuildError> {
+        let list = |text: &str| text.split_whitespace().map(String::from).collect::<Vec<_>>();
+        HostFilter::new(Some(&list(allowed)), &list(blocked))
+    }
+
+    #[test]
+    fn patterns_match_folded_hosts_and_blocking_wins() {
+        let cases = [
+            ("Example.com.", "", "EXAMPLE.com..", true),
+            ("example.com", "", "www.example.com", false),
+            ("*.example.com", "", "a.b.example.com", true),
+            ("*.example.com", "", "example.com", false),
+            ("*.example.com", "", "badexample.com", false),
+            ("*.example.com", "a.example.com", "a.example.com", false),
+            ("*", "bücher.example", "xn--bcher-kva.example", false),
+            ("*", "1.0.0.1", "[::ffff:1.0.0.1]", false),
+            ("2606:4700::1", "", "[2606:4700:0::1]", true),
+            ("", "", "example.com", false),
+        ];
+        for (allowed, blocked, host, passes) in cases {
+            let url = format!("https://{host}/").parse().unwrap();
+            assert_eq!(filter(allowed, blocked).unwrap().check(&url).is_ok(), passes, "{host}");
+        }
+    }
+
+    #[test]
+    fn a_pattern_that_could_never_match_is_an_error() {
+        for pattern in
+            "https://a.com a.com/b a.com:80 a.*.com *a.com .a.com a.com,b.com *.".split(' ')
+        {
+            assert_eq!(
+                filter("", pattern).unwrap_err().setting(),
+                Setting::BlockedHosts,
+                "{pattern}"
+            );
+        }
+    }
+
+    #[test]
+    fn services_are_never_told_to_drop_an_allowed_host() {
+        let hosts = filter("*.a.com a.com docs.b.com", "b.com old.a.com").unwrap();
+        assert_eq!(hosts.included_domains(), ["a.com", "docs.b.com"]);
+        assert_eq!(hosts.excluded_domains(), ["old.a.com"]);
+        assert!(filter("a.com *", "").unwrap().included_domains().is_empty());
+    }
+}

@@ -1,0 +1,19 @@
+//! Which URLs a model may read.
+//!
+//! The rules are set on [`WebFetchBuilder`](crate::fetch::WebFetchBuilder). They are plain
+//! functions that open no socket: the built-in source applies them to the first URL, to every
+//! redirect, and to each address as it is about to be dialled. This module holds the two parts that
+//! a host can replace, the [`UrlHook`] and the [`Lookup`].
+
+mod address;
+mod hook;
+mod hosts;
+mod lookup;
+mod rules;
+mod target;
+
+pub use hook::{Hop, UrlHook, Verdict};
+pub(crate) use hosts::HostFilter;
+pub use lookup::{Lookup, StaticLookup, SystemLookup};
+pub(crate) use rules::{Policy, PolicySettings, Refusal, check_form};
+pub(crate) use target::{MAX_URL_CHARS, parse_url, without_fragment};

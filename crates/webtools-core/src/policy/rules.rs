@@ -1,0 +1,186 @@
+//! The rules for one URL and for one address.
+
+use std::fmt;
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+use url::{Host, Url};
+
+use super::address::{special_class, unwrap_ipv4};
+use super::hosts::{HostFilter, folded_host, is_under};
+use super::target::MAX_URL_CHARS;
+use crate::setting::{BuildError, Setting};
+
+const PRIVATE_DOMAINS: &[&str] = &["localhost", "internal", "local"];
+
+/// Why a URL may not be read. `Display` is for the operator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Refusal {
+    Malformed,
+    TooLong,
+    Scheme,
+    Credentials,
+    Downgrade,
+    Hook,
+    Blocked,
+    NotAllowed,
+    PrivateName,
+    Address(IpAddr, &'static str),
+}
+
+impl Refusal {
+    /// A model is not told which rule refused a host, nor what its name resolved to.
+    pub(crate) fn for_model(self) -> String {
+        match self {
+            Self::Malformed
+            | Self::TooLong
+            | Self::Scheme
+            | Self::Credentials
+            | Self::Downgrade => self.to_string(),
+            _ => "it is outside what this tool may read".into(),
+        }
+    }
+
+    pub(crate) fn setting(self) -> Option<Setting> {
+        match self {
+            Self::Blocked => Some(Setting::BlockedHosts),
+            Self::NotAllowed => Some(Setting::AllowedHosts),
+            Self::PrivateName => Some(Setting::AllowPrivateHosts),
+            Self::Address(..) => Some(Setting::AllowedNets),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Malformed => f.write_str("it is not a valid URL"),
+            Self::TooLong => write!(f, "it is longer than {MAX_URL_CHARS} characters"),
+            Self::Scheme => f.write_str("it is not http or https"),
+            Self::Credentials => f.write_str("it holds a user name or password"),
+            Self::Downgrade => f.write_str("it goes from https to plain http"),
+            Self::Hook => f.write_str("the URL hook refused it"),
+            Self::Blocked => f.write_str("its host is blocked"),
+            Self::NotAllowed => f.write_str("its host is not among the allowed ones"),
+            Self::PrivateName => f.write_str("its host has a private name"),
+            Self::Address(address, class) => {
+                write!(f, "{address} is not a public address ({class})")
+            }
+        }
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+/// The rules that no setting or hook lifts. `from` is the URL that redirected here.
+pub(crate) fn check_form(url: &Url, from: Option<&Url>) -> Result<(), Refusal> {
+    if !matches!(url.scheme(), "http" | "https") {
+        Err(Refusal::Scheme)
+    } else if !url.username().is_empty() || url.password().is_some() {
+        Err(Refusal::Credentials)
+    } else if from.is_some_and(|from| from.scheme() == "https" && url.scheme() == "http") {
+        Err(Refusal::Downgrade)
+    } else if from.is_some() && url.as_str().len() > MAX_URL_CHARS {
+        // The first URL was measured as the model wrote it.
+        Err(Refusal::TooLong)
+    } else {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PolicySettings {
+    pub(crate) allowed_hosts: Option<Vec<String>>,
+    pub(crate) blocked_hosts: Vec<String>,
+    pub(crate) allow_private_hosts: bool,
+    pub(crate) allowed_nets: Vec<String>,
+}
+
+/// The host and address rules.
+#[derive(Debug)]
+pub(crate) struct Policy {
+    hosts: HostFilter,
+    allow_private_hosts: bool,
+    allowed_nets: Vec<IpNet>,
+}
+
+impl Policy {
+    pub(crate) fn new(settings: &PolicySettings) -> Result<Self, BuildError> {
+        let parse_net = |text: &String| {
+            let net = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+            let error = format!("{text:?} is not an address range such as 10.1.0.0/16");
+            net.map_err(|_| BuildError::new(Setting::AllowedNets, error))
+        };
+        Ok(Self {
+            hosts: HostFilter::new(settings.allowed_hosts.as_deref(), &settings.blocked_hosts)?,
+            allow_private_hosts: settings.allow_private_hosts,
+            allowed_nets: settings.allowed_nets.iter().map(parse_net).collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// Judges the host as written. A name must pass [`Self::check_address`] too, once looked up.
+    pub(crate) fn check_host(&self, url: &Url) -> Result<(), Refusal> {
+        self.hosts.check(url)?;
+        let name = folded_host(url);
+        let is_private =
+            PRIVATE_DOMAINS.iter().any(|domain| name == *domain || is_under(&name, domain));
+        match url.host() {
+            Some(Host::Ipv4(address)) => self.check_address(address.into()),
+            Some(Host::Ipv6(address)) => self.check_address(address.into()),
+            _ if is_private && !self.allow_private_hosts => Err(Refusal::PrivateName),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn check_address(&self, address: IpAddr) -> Result<(), Refusal> {
+        let covers = |net: &IpNet| net.contains(&unwrap_ipv4(address));
+        let is_exempt = self.allow_private_hosts || self.allowed_nets.iter().any(covers);
+        match special_class(address) {
+            Some(class) if !is_exempt => Err(Refusal::Address(address, class)),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn passes(settings: &PolicySettings, host: &str) -> bool {
+        Policy::new(settings)
+            .unwrap()
+            .check_host(&format!("http://{host}/").parse().unwrap())
+            .is_ok()
+    }
+
+    #[test]
+    fn private_hosts_are_refused_in_any_spelling() {
+        let spellings = "localhost LOCALHOST. a.localhost db.internal printer.local ｌocalhost \
+                         127.1 2130706433 0x7f.1 0177.0.0.1 127。0。0。1 0 [::1] [::ffff:7f00:1]";
+        let lifted = PolicySettings { allow_private_hosts: true, ..Default::default() };
+        for host in spellings.split_whitespace() {
+            assert!(!passes(&PolicySettings::default(), host) && passes(&lifted, host), "{host}");
+        }
+        assert!(passes(&PolicySettings::default(), "notlocal.example.com"));
+    }
+
+    #[test]
+    fn an_allowed_range_lifts_only_itself() {
+        let allowed_nets = vec!["10.1.0.0/16".into(), "fd00::1".into()];
+        let settings = PolicySettings { allowed_nets, ..Default::default() };
+        assert!(passes(&settings, "10.1.2.3") && passes(&settings, "[fd00::1]"));
+        assert!(!passes(&settings, "10.2.0.0") && !passes(&settings, "[fd00::2]"));
+    }
+
+    #[test]
+    fn a_hop_must_be_well_formed() {
+        let from = "https://a.test/".parse().unwrap();
+        let check = |url: &str| check_form(&url.parse().unwrap(), Some(&from));
+        assert_eq!(check("ftp://b.test/"), Err(Refusal::Scheme));
+        assert_eq!(check("https://:secret@b.test/"), Err(Refusal::Credentials));
+        assert_eq!(check("http://b.test/"), Err(Refusal::Downgrade));
+        assert_eq!(check(&format!("https://b.test/{}", "a".repeat(2000))), Err(Refusal::TooLong));
+        assert_eq!(check("https://b.test/"), Ok(()));
+    }
+}

@@ -1,0 +1,134 @@
+//! The host's typed result, and the text that a model reads for it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::search::DEFAULT_DESCRIPTION_CHARS;
+use crate::text::{abridge, counted, one_line};
+use crate::untrusted;
+
+const TITLE_CHARS: usize = 200;
+const DATE_CHARS: usize = 40;
+
+/// The results of one search. A stored one renders as the text that the model read.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SearchOutput {
+    /// The results, best first.
+    pub items: Vec<SearchItem>,
+    /// Facts about the request.
+    pub metadata: SearchMetadata,
+    /// The service that answered.
+    pub provider: String,
+    /// How much of each description [`render`](Self::render) shows. `None` is all of it.
+    pub description_chars: Option<usize>,
+}
+
+/// One result.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+#[must_use]
+pub struct SearchItem {
+    /// The page's address.
+    pub url: String,
+    /// Its title, or its URL if it has none.
+    pub title: String,
+    /// The service's whole description.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    /// When it was published or changed, as the service wrote it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_modified_date: Option<String>,
+    /// A picture for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image_url: Option<String>,
+    /// Its site's icon.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub favicon_url: Option<String>,
+}
+
+/// Facts about a search request.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SearchMetadata {
+    /// The query, trimmed.
+    pub query: String,
+    /// The service's id for the request.
+    pub request_id: Option<String>,
+    /// How long the search took: the service's own figure if it gives one.
+    pub latency_ms: Option<u64>,
+}
+
+impl SearchItem {
+    /// A result with no description.
+    pub fn new(url: impl Into<String>, title: impl Into<String>) -> Self {
+        Self {
+            url: url.into(),
+            title: title.into(),
+            description: None,
+            last_modified_date: None,
+            image_url: None,
+            favicon_url: None,
+        }
+    }
+
+    /// Adds a description.
+    pub fn with_description(self, description: impl Into<String>) -> Self {
+        Self { description: Some(description.into()), ..self }
+    }
+}
+
+impl SearchOutput {
+    /// A source's answer. The tool fills in the query and the time taken.
+    pub fn new(provider: impl Into<String>, items: Vec<SearchItem>) -> Self {
+        Self {
+            items,
+            metadata: SearchMetadata::default(),
+            provider: provider.into(),
+            description_chars: Some(DEFAULT_DESCRIPTION_CHARS),
+        }
+    }
+
+    /// The text for the model: a header line, then the results inside the untrusted wrapper.
+    pub fn render(&self) -> String {
+        let query = one_line(&self.metadata.query);
+        if self.items.is_empty() {
+            return untrusted::defuse(&format!("No results for \"{query}\". Try a broader query."));
+        }
+        untrusted::wrap(
+            &format!("{} for \"{query}\":", counted(self.items.len(), "result")),
+            &self.body(),
+        )
+    }
+
+    /// What stands inside the wrapper.
+    pub(crate) fn body(&self) -> String {
+        let entry = |(item, number): (&SearchItem, usize)| {
+            let mut lines = vec![
+                format!("{number}. {}", abridge(&item.title, TITLE_CHARS)),
+                one_line(&item.url),
+            ];
+            let chars = self.description_chars.unwrap_or(usize::MAX);
+            lines.extend(item.description.as_deref().map(|text| unnumbered(abridge(text, chars))));
+            lines.extend(
+                item.last_modified_date.as_deref().map(|date| format!("Modified: {}", day(date))),
+            );
+            lines.join("\n")
+        };
+        self.items.iter().zip(1..).map(entry).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+/// Keeps a description that starts `2. ` from passing for another result.
+fn unnumbered(line: String) -> String {
+    match line.split_once(". ") {
+        Some((number, rest)) if number.parse::<u8>().is_ok() => format!("{number}\\. {rest}"),
+        _ => line,
+    }
+}
+
+/// An ISO timestamp less its time, or any other date as written.
+fn day(date: &str) -> String {
+    let is_iso =
+        |day: &&str| day.len() == 10 && day.bytes().all(|b| b.is_ascii_digit() || b == b'-');
+    abridge(date.split(['T', ' ']).next().filter(is_iso).unwrap_or(date), DATE_CHARS)
+}

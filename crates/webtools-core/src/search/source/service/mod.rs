@@ -1,0 +1,162 @@
+//! The built-in services: one request path, and a small file for each wire format.
+
+mod brave;
+mod builder;
+mod cloudflare;
+mod exa;
+mod linkup;
+mod name;
+mod reply;
+mod searxng;
+mod tavily;
+
+use std::fmt;
+use std::sync::Arc;
+
+use async_trait::async_trait;
+pub use builder::SearchServiceBuilder;
+pub use name::ServiceName;
+use reply::Reply;
+use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
+use reqwest::{Client, RequestBuilder};
+use serde_json::Value;
+use url::Url;
+
+use super::{SearchRequest, SearchSource, within_deadline};
+use crate::network::{lasting_fault, read_up_to};
+use crate::search::{SearchError, SearchErrorCode, SearchOutput};
+use crate::{Setting, cause};
+
+/// Ten results with the longest descriptions that any service sends take about a tenth of this.
+const MAX_REPLY_BYTES: usize = 2_000_000;
+
+/// One service's wire format.
+trait Wire: Send + Sync {
+    fn request(
+        &self,
+        endpoint: &Endpoint,
+        request: &SearchRequest,
+    ) -> Result<RequestBuilder, SearchError>;
+
+    fn read(&self, reply: &Reply) -> Result<SearchOutput, SearchError>;
+}
+
+/// Brave, Exa, Tavily, Linkup, SearXNG or Cloudflare, as a [`SearchSource`].
+///
+/// Requests follow no redirect, replies are read up to 2 MB, and the key appears in no message,
+/// log or `Debug` output.
+#[derive(Clone)]
+pub struct SearchService {
+    name: ServiceName,
+    wire: Arc<dyn Wire>,
+    endpoint: Endpoint,
+}
+
+impl SearchService {
+    /// Which service this is.
+    pub fn name(&self) -> ServiceName {
+        self.name
+    }
+
+    async fn exchange(&self, request: &SearchRequest) -> Result<SearchOutput, SearchError> {
+        let sent =
+            self.wire.request(&self.endpoint, request)?.header(ACCEPT, "application/json").send();
+        let mut response = sent.await.map_err(|error| self.unreachable(error))?;
+        let mut body = Vec::new();
+        let read = read_up_to(&mut response, &mut body, MAX_REPLY_BYTES);
+        let is_whole = read.await.map_err(|error| self.unreachable(error))?;
+        let reply = Reply::new(self.name, &response, if is_whole { &body } else { &[] });
+        if !is_whole && reply.is_success() {
+            let detail = format!("the reply is over {MAX_REPLY_BYTES} bytes");
+            return Err(reply.error(SearchErrorCode::Unavailable, Some(&detail)));
+        }
+        let mut output = self.wire.read(&reply)?;
+        output.metadata.query.clone_from(&request.query);
+        Ok(output)
+    }
+
+    fn unreachable(&self, error: reqwest::Error) -> SearchError {
+        let error = error.without_url();
+        let fault: Option<Setting> = lasting_fault(&error);
+        let message = format!("the request to {} failed: {}", self.name, cause::root(&error));
+        SearchError::new(SearchErrorCode::Unavailable, message)
+            .with_retryable(fault.is_none())
+            .with_setting(fault)
+            .with_cause(error)
+    }
+}
+
+#[async_trait]
+impl SearchSource for SearchService {
+    async fn search(&self, request: SearchRequest) -> Result<SearchOutput, SearchError> {
+        let secret = self.endpoint.key.as_deref().or(self.endpoint.base.password());
+        within_deadline(request.deadline, self.exchange(&request))
+            .await
+            .map_err(|error| error.redacted(secret))
+    }
+}
+
+impl fmt::Debug for SearchService {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SearchService").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+/// Where a service is, and the key for it.
+#[derive(Clone)]
+struct Endpoint {
+    client: Client,
+    base: Url,
+    key: Option<String>,
+}
+
+impl Endpoint {
+    fn get(&self, path: &[&str], query: &[(&str, &str)]) -> RequestBuilder {
+        let mut url = self.url(path);
+        url.query_pairs_mut().extend_pairs(query);
+        self.client.get(url)
+    }
+
+    fn post(&self, path: &[&str], body: &Value) -> RequestBuilder {
+        self.client
+            .post(self.url(path))
+            .header(CONTENT_TYPE, "application/json")
+            .body(body.to_string())
+    }
+
+    /// The base with these segments after its own, each percent-encoded.
+    fn url(&self, path: &[&str]) -> Url {
+        let mut url = self.base.clone();
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(path);
+        }
+        url
+    }
+
+    fn key(&self) -> &str {
+        self.key.as_deref().unwrap_or_default()
+    }
+
+    /// The key as a header that is kept out of logs.
+    fn key_header(&self) -> HeaderValue {
+        let mut value = HeaderValue::from_str(self.key()).expect("the builder checked the key");
+        value.set_sensitive(true);
+        value
+    }
+}
+
+/// Adds a service's two domain lists, within the most entries that it takes for each.
+fn add_domains(
+    body: &mut Value,
+    request: &SearchRequest,
+    include: (&str, usize),
+    exclude: (&str, usize),
+) {
+    // Part of an allow list would hide the rest, so one that is too long is applied locally only.
+    if (1..=include.1).contains(&request.include_domains.len()) {
+        body[include.0] = request.include_domains.clone().into();
+    }
+    if !request.exclude_domains.is_empty() {
+        body[exclude.0] = request.exclude_domains.iter().take(exclude.1).cloned().collect();
+    }
+}

@@ -1,0 +1,26 @@
+//! Real HTTP and TLS servers on loopback, for tests.
+//!
+//! A [`Site`] answers each [`Request`] with the [`Reply`] that a closure gives, and records it.
+
+mod reply;
+mod site;
+
+use std::time::Duration;
+
+pub use reply::Reply;
+pub use site::{Request, Site};
+
+/// Waits for something that another task or process is about to do.
+///
+/// # Panics
+///
+/// It has not happened after 30 seconds, which is a hang and not a slow machine.
+pub async fn eventually(what: &str, has_happened: impl Fn() -> bool) {
+    for _ in 0..3000 {
+        if has_happened() {
+            return;
+        }
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+    panic!("this never happened: {what}");
+}
