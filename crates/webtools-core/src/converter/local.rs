@@ -13,12 +13,12 @@ use super::{ConvertRequest, Converter};
 use crate::fetch::{FetchError, FetchErrorCode};
 
 /// Only the part that is used takes memory.
-const STACK_BYTES: usize = 16 << 20;
+pub(super) const STACK_BYTES: usize = 16 << 20;
 
 /// Runs `webtools-convert` in this process, a bounded number at a time. Clones share that bound.
 #[derive(Clone, Debug, Default)]
 pub struct LocalConverter {
-    lanes: Lanes,
+    pub(super) lanes: Lanes,
 }
 
 impl LocalConverter {

@@ -1,10 +1,13 @@
 //! Turning a downloaded body into the text that a model reads.
 //!
-//! The default is [`LocalConverter`]. Set another with
+//! The default is [`LocalConverter`]. [`ProcessConverter`] keeps document parsers out of this
+//! process, and [`WorkersAiConverter`] uses a service. Set one of those, or your own, with
 //! [`WebFetchBuilder::converter`](crate::fetch::WebFetchBuilder::converter).
 
 mod lanes;
 mod local;
+mod process;
+mod workers_ai;
 
 use std::fmt;
 use std::sync::Arc;
@@ -13,8 +16,12 @@ use std::time::Instant;
 use async_trait::async_trait;
 use bytes::Bytes;
 pub use local::LocalConverter;
+#[doc(hidden)]
+pub use process::child;
+pub use process::{DEFAULT_CHILD_MEMORY_BYTES, ProcessConverter};
 pub use webtools_convert::{Converted, Kind};
 use webtools_convert::{ErrorKind, Format};
+pub use workers_ai::{WorkersAiConverter, WorkersAiConverterBuilder};
 
 use crate::Setting;
 use crate::fetch::{DEFAULT_TIMEOUT, FetchError, FetchErrorCode};
