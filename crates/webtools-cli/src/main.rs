@@ -1,39 +1,100 @@
-//! The `webtools` command.
+//! The `webtools` command: reads flags, calls the libraries and picks an exit status.
 
-use std::io::Write;
+mod commands;
+mod failure;
+mod flags;
+mod output;
 
-use clap::Parser;
-use webtools_convert::{Format, Input};
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
 
+use clap::{CommandFactory, Parser, Subcommand};
+use commands::{check, convert, fetch, search};
+use failure::Failure;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::fmt::format::FmtSpan;
+use tracing_subscriber::prelude::*;
+
+const EXAMPLES: &str = "Examples:
+  webtools fetch https://docs.rs/tokio
+  webtools search \"rust async runtimes\"
+  webtools convert report.pdf
+  webtools mcp
+
+With no search service set up, queries go to Tavily.
+Exit status: 0 for success, 1 for a tool failure, 2 for wrong usage or settings.";
+
+/// Search and read the web as a language model would.
 #[derive(Parser)]
+#[command(name = "webtools", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Log each step and its time to stderr
+    #[arg(long, short, global = true, help_heading = "Output")]
+    verbose: bool,
+}
+
+#[derive(Subcommand)]
 enum Command {
-    /// Convert local files to Markdown
-    Convert {
-        files: Vec<String>,
-        #[arg(long)]
-        url: Option<String>,
-        #[arg(long)]
-        content_type: Option<String>,
-        #[arg(long, default_value = "auto")]
-        format: Format,
-        #[arg(long)]
-        json: bool,
+    Fetch(fetch::Args),
+    Search(search::Args),
+    Convert(convert::Args),
+    Check(check::Args),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(webtools completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
     },
 }
 
-fn main() -> std::io::Result<()> {
-    let Command::Convert { files, url, content_type, format, json } = Command::parse();
-    let mut out = std::io::stdout().lock();
-    for file in files {
-        let bytes = std::fs::read(&file)?;
-        let by_name = webtools_convert::media_type_for(&file);
-        let input = Input::new(&bytes).content_type(content_type.as_deref().or(by_name));
-        let line = match webtools_convert::convert(&input.url(url.as_deref()).format(format)) {
-            Ok(page) if !json => page.content,
-            Ok(page) => serde_json::json!({"file": file, "ok": true, "content": page.content, "title": page.title, "notes": page.notes}).to_string(),
-            Err(error) => serde_json::json!({"file": file, "ok": false, "error": error.to_string()}).to_string(),
-        };
-        writeln!(out, "{line}")?;
+impl Command {
+    async fn run(self) -> Result<(), Failure> {
+        match self {
+            Self::Fetch(args) => args.run().await,
+            Self::Search(args) => args.run().await,
+            Self::Convert(args) => args.run().await,
+            Self::Check(args) => args.run().await,
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "webtools", &mut script);
+                Ok(output::print(&String::from_utf8_lossy(&script))?)
+            }
+        }
     }
-    Ok(())
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    if cli.verbose {
+        log_to_stderr();
+    }
+    let outcome = tokio::runtime::Runtime::new().map_err(Failure::Io).and_then(|runtime| {
+        let outcome = runtime.block_on(cli.command.run());
+        // A name lookup that outlived its deadline would otherwise keep the process alive.
+        runtime.shutdown_background();
+        outcome
+    });
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Io(error)) if error.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(Failure::Io(error)) => {
+            output::warn("error", &error.to_string());
+            ExitCode::FAILURE
+        }
+        Err(Failure::Tool) => ExitCode::FAILURE,
+        Err(Failure::Usage(message)) => {
+            output::warn("error", &message);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn log_to_stderr() {
+    let lines =
+        tracing_subscriber::fmt::layer().with_writer(io::stderr).with_span_events(FmtSpan::CLOSE);
+    tracing_subscriber::registry()
+        .with(lines)
+        .with(Targets::new().with_target("webtools", LevelFilter::DEBUG))
+        .init();
 }

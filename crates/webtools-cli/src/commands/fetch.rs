@@ -1,0 +1,67 @@
+//! `webtools fetch`.
+
+use webtools_core::fetch::{FetchInput, Format};
+
+use crate::failure::Failure;
+use crate::flags::{CommonFlags, FetchFlags, Maybe};
+use crate::output::{Output, warn, with_spinner};
+
+const EXAMPLES: &str = "Examples:
+  webtools fetch docs.rs/tokio
+  webtools fetch docs.rs/tokio --find \"blocking tasks\"
+  webtools fetch https://example.com/report.pdf --all > report.md
+  webtools fetch http://127.0.0.1:3000/ --allow-net 127.0.0.1/32";
+
+/// Print a page or document as a model would read it
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// The address; a #fragment opens at that section
+    url: String,
+    /// Start at this character
+    #[arg(long, value_name = "N")]
+    offset: Option<usize>,
+    /// auto (main content), full (whole page), text (no markup) or raw (as served)
+    #[arg(long, default_value_t)]
+    format: Format,
+    /// Print the passages that best match these words
+    #[arg(long, value_name = "WORDS")]
+    find: Option<String>,
+    /// Print the whole content, with no header or wrapper
+    #[arg(long, conflicts_with_all = ["offset", "find"])]
+    all: bool,
+    #[command(flatten)]
+    fetch: FetchFlags,
+    #[command(flatten)]
+    common: CommonFlags,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub(crate) async fn run(self) -> Result<(), Failure> {
+        let tool = self.fetch.builder(&self.common)?.build()?;
+        let input = FetchInput::new(&self.url)
+            .format(self.format)
+            .maybe(self.offset, FetchInput::offset)
+            .maybe(self.find, FetchInput::find);
+        let reading = async {
+            if self.all {
+                Ok(tool.page_as(&self.url, self.format).await?.window(0, usize::MAX))
+            } else {
+                tool.fetch(input).await
+            }
+        };
+        match with_spinner("Fetching", reading).await {
+            Ok(whole) if self.all => {
+                // There is no header line to carry these.
+                let status =
+                    (whole.status >= 300).then(|| format!("the status is {}", whole.status));
+                status.iter().chain(&whole.notes).for_each(|note| warn("note", note));
+                self.output.succeed(&whole.content, &whole)
+            }
+            Ok(window) => self.output.succeed(&window.render(), &window),
+            Err(error) => self.output.fail(error),
+        }
+    }
+}

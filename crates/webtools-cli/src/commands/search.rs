@@ -1,0 +1,49 @@
+//! `webtools search`.
+
+use webtools_core::search::SearchInput;
+
+use crate::failure::Failure;
+use crate::flags::{CommonFlags, Maybe, SearchFlags};
+use crate::output::{Output, with_spinner};
+
+const HELP: &str = "The service is the first of these whose variables are set:
+  brave       BRAVE_SEARCH_API_KEY or BRAVE_API_KEY
+  exa         EXA_API_KEY
+  tavily      TAVILY_API_KEY
+  linkup      LINKUP_API_KEY
+  searxng     SEARXNG_URL
+  cloudflare  CLOUDFLARE_API_TOKEN and CLOUDFLARE_ACCOUNT_ID
+With none set, queries go to Tavily, under its small keyless allowance.
+
+Examples:
+  webtools search \"tide tables\"
+  webtools search \"spawn_blocking\" --allow-host docs.rs --limit 3
+  webtools search \"tide tables\" --source searxng --base-url http://127.0.0.1:8888";
+
+/// Print search results as a model would read them
+#[derive(clap::Args)]
+#[command(after_help = HELP)]
+pub(crate) struct Args {
+    /// What to search for
+    query: String,
+    /// The most results to print, up to --max-results
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+    #[command(flatten)]
+    search: SearchFlags,
+    #[command(flatten)]
+    common: CommonFlags,
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Args {
+    pub(crate) async fn run(self) -> Result<(), Failure> {
+        let tool = self.search.build(&self.common)?;
+        let input = SearchInput::new(self.query).maybe(self.limit, SearchInput::limit);
+        match with_spinner("Searching", tool.search(input)).await {
+            Ok(results) => self.output.succeed(&results.render(), &results),
+            Err(error) => self.output.fail(error),
+        }
+    }
+}

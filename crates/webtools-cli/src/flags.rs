@@ -1,0 +1,194 @@
+//! The host's settings as flags, in groups that several commands share.
+
+use std::net::IpAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use webtools_core::fetch::{self, WebFetchBuilder};
+use webtools_core::policy::StaticLookup;
+use webtools_core::search::{self, SearchService, ServiceName};
+use webtools_core::{Network, WebFetch, WebSearch};
+
+use crate::failure::Failure;
+
+/// What both tools have.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Hosts and network")]
+pub(crate) struct CommonFlags {
+    /// Use only this host: example.com, *.example.com or * (repeatable)
+    #[arg(long, value_name = "PATTERN")]
+    allow_host: Vec<String>,
+    /// Never use this host, even if it is allowed (repeatable)
+    #[arg(long, value_name = "PATTERN")]
+    block_host: Vec<String>,
+    /// The deadline for a whole call
+    #[arg(long, value_name = "MS", default_value_t = fetch::DEFAULT_TIMEOUT.as_millis() as u64)]
+    timeout_ms: u64,
+    /// Use this HTTP or SOCKS proxy, in place of HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY
+    #[arg(long, value_name = "URL", conflicts_with = "no_proxy")]
+    proxy: Option<String>,
+    /// Connect directly, whatever the proxy variables say
+    #[arg(long)]
+    no_proxy: bool,
+    /// Trust the certificates in this PEM file as well as the system's (repeatable)
+    #[arg(long, value_name = "FILE")]
+    ca_file: Vec<PathBuf>,
+    /// Replace the User-Agent header
+    #[arg(long, value_name = "TEXT")]
+    user_agent: Option<String>,
+}
+
+impl CommonFlags {
+    fn network(&self) -> Result<Network, Failure> {
+        let direct = if self.no_proxy { Network::new().no_proxy() } else { Network::new() };
+        let mut network = direct
+            .maybe(self.proxy.as_ref(), Network::proxy)
+            .maybe(self.user_agent.as_ref(), Network::user_agent);
+        for path in &self.ca_file {
+            let unreadable =
+                |error| Failure::Usage(format!("--ca-file {}: {error}", path.display()));
+            network = network.add_root_certificates(std::fs::read(path).map_err(unreadable)?);
+        }
+        Ok(network)
+    }
+
+    /// No flag means any host, where an empty list would mean none.
+    fn allowed_hosts(&self) -> Option<&Vec<String>> {
+        Some(&self.allow_host).filter(|patterns| !patterns.is_empty())
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Fetching")]
+pub(crate) struct FetchFlags {
+    /// Allow every private name and address, cloud metadata services included
+    #[arg(long)]
+    allow_private_hosts: bool,
+    /// Allow one private address range, such as 127.0.0.1/32 (repeatable)
+    #[arg(long, value_name = "CIDR")]
+    allow_net: Vec<String>,
+    /// Give a name an address, which the policy still judges (repeatable)
+    #[arg(long, value_name = "HOST=IP", value_parser = host_and_address)]
+    resolve: Vec<(String, IpAddr)>,
+    /// Leave names for the proxy to look up, and to keep from private addresses
+    #[arg(long)]
+    trust_proxy_dns: bool,
+    /// The size of a window
+    #[arg(long, value_name = "N", default_value_t = fetch::DEFAULT_PAGE_CHARS)]
+    page_chars: usize,
+    /// The body limit after decompression [default: 5000000, and 50000000 for documents]
+    #[arg(long, value_name = "N")]
+    max_bytes: Option<usize>,
+    /// Refuse text that is over the limit, in place of cutting it
+    #[arg(long)]
+    reject_oversize: bool,
+    /// How many redirects to follow, from 0 to 20
+    #[arg(long, value_name = "N", default_value_t = fetch::DEFAULT_MAX_REDIRECTS)]
+    max_redirects: usize,
+    /// Replace the Accept-Language header, which prefers English
+    #[arg(long, value_name = "TAGS")]
+    language: Option<String>,
+    /// How long a converted page stays in memory; 0 turns the cache off
+    #[arg(long, value_name = "N", default_value_t = fetch::DEFAULT_CACHE_TIME.as_secs())]
+    cache_seconds: u64,
+    /// How much memory the converted pages may take; 0 turns the cache off
+    #[arg(long, value_name = "N", default_value_t = fetch::DEFAULT_CACHE_BYTES)]
+    cache_bytes: usize,
+}
+
+impl FetchFlags {
+    pub(crate) fn builder(&self, common: &CommonFlags) -> Result<WebFetchBuilder, Failure> {
+        let lookup = self
+            .resolve
+            .iter()
+            .fold(StaticLookup::new(), |lookup, (host, address)| lookup.with(host, *address));
+        Ok(WebFetch::builder()
+            .maybe(common.allowed_hosts(), WebFetchBuilder::allowed_hosts)
+            .blocked_hosts(&common.block_host)
+            .timeout(Duration::from_millis(common.timeout_ms))
+            .network(common.network()?)
+            .allow_private_hosts(self.allow_private_hosts)
+            .allowed_nets(&self.allow_net)
+            .lookup(lookup)
+            .trust_proxy_dns(self.trust_proxy_dns)
+            .page_chars(self.page_chars)
+            .maybe(self.max_bytes, WebFetchBuilder::max_bytes)
+            .reject_oversize(self.reject_oversize)
+            .max_redirects(self.max_redirects)
+            .maybe(self.language.as_ref(), WebFetchBuilder::language)
+            .cache_time(Duration::from_secs(self.cache_seconds))
+            .cache_bytes(self.cache_bytes))
+    }
+}
+
+fn host_and_address(text: &str) -> Result<(String, IpAddr), String> {
+    let parse = |(host, address): (&str, &str)| {
+        Some((host.to_owned(), address.trim_matches(['[', ']']).parse().ok()?))
+    };
+    text.split_once('=').and_then(parse).ok_or_else(|| "write a name, `=` and an IP address".into())
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Searching")]
+pub(crate) struct SearchFlags {
+    /// brave, exa, tavily, linkup, searxng or cloudflare [default: the first that is set up, else
+    /// Tavily with no key]
+    #[arg(long, value_name = "SERVICE")]
+    source: Option<ServiceName>,
+    /// Replace the service's origin; its own path is appended
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
+    /// The default and the cap for the number of results, from 1 to 10
+    #[arg(long, value_name = "N", default_value_t = search::DEFAULT_MAX_RESULTS)]
+    max_results: usize,
+    /// How much of each description the model reads; 0 or `unlimited` is all of it
+    #[arg(long, value_name = "N", default_value_t = search::DEFAULT_DESCRIPTION_CHARS, value_parser = count_or_unlimited)]
+    description_chars: usize,
+    /// Cloudflare's AI Gateway [default: default]
+    #[arg(long, value_name = "ID")]
+    gateway: Option<String>,
+    /// The provider behind Cloudflare: ceramic, exa or linkup
+    #[arg(long, value_name = "NAME")]
+    provider: Option<String>,
+    /// The alias of a provider key that is stored at Cloudflare
+    #[arg(long, value_name = "ALIAS")]
+    byok_alias: Option<String>,
+}
+
+impl SearchFlags {
+    pub(crate) fn build(&self, common: &CommonFlags) -> Result<WebSearch, Failure> {
+        use search::{SearchServiceBuilder as Service, WebSearchBuilder};
+        let service = self
+            .source
+            .map_or_else(SearchService::from_env, SearchService::named)
+            .or_keyless()
+            .network(common.network()?)
+            .maybe(self.base_url.as_ref(), Service::base_url)
+            .maybe(self.gateway.as_ref(), Service::gateway)
+            .maybe(self.provider.as_ref(), Service::provider)
+            .maybe(self.byok_alias.as_ref(), Service::byok_alias);
+        Ok(WebSearch::builder(service.build()?)
+            .maybe(common.allowed_hosts(), WebSearchBuilder::allowed_hosts)
+            .blocked_hosts(&common.block_host)
+            .timeout(Duration::from_millis(common.timeout_ms))
+            .max_results(self.max_results)
+            .description_chars(Some(self.description_chars).filter(|&chars| chars > 0))
+            .build()?)
+    }
+}
+
+fn count_or_unlimited(text: &str) -> Result<usize, std::num::ParseIntError> {
+    if text == "unlimited" { Ok(0) } else { text.parse() }
+}
+
+/// Calls a builder's setter only if its flag was given.
+pub(crate) trait Maybe: Sized {
+    fn maybe<T>(self, flag: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
+        match flag {
+            Some(value) => set(self, value),
+            None => self,
+        }
+    }
+}
+
+impl<Builder> Maybe for Builder {}
