@@ -14,6 +14,7 @@ use tokio::net::TcpListener;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
+use tokio_rustls::rustls::crypto::aws_lc_rs;
 use tokio_rustls::rustls::pki_types::PrivatePkcs8KeyDer;
 
 use crate::Reply;
@@ -88,7 +89,9 @@ impl Site {
         let made = rcgen::generate_simple_self_signed(["127.0.0.1".into(), "site.test".into()])
             .expect("a certificate");
         let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
-        let config = ServerConfig::builder()
+        let config = ServerConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
+            .with_safe_default_protocol_versions()
+            .expect("a provider for TLS 1.2 and 1.3")
             .with_no_client_auth()
             .with_single_cert(vec![made.cert.der().clone()], key.into());
         let mut config = config.expect("a matching key");
