@@ -47,7 +47,7 @@ pub use fetch::tool::WebFetch;
 pub use network::Network;
 pub use search::tool::WebSearch;
 pub use setting::{BuildError, Setting};
-pub use toolset::{Batch, ToolResult, WebTools};
+pub use toolset::{Answers, Batch, ToolResult, WebTools};
 
 const _: () = {
     const fn is_shareable<T: Clone + Send + Sync>() {}

@@ -169,6 +169,31 @@ pub struct Batch<Call> {
     pub others: Vec<Call>,
 }
 
+impl<Call> Batch<Call> {
+    /// Adds a message for each answered call. `message` is given the call and the model's text.
+    pub fn with_messages<Message>(
+        self,
+        message: impl Fn(&Call, String) -> Message,
+    ) -> Answers<Call, Message> {
+        let messages =
+            self.answered.iter().map(|(call, result)| message(call, result.render())).collect();
+        Answers { messages, answered: self.answered, others: self.others }
+    }
+}
+
+/// A [`Batch`] with its messages for the model, in a framework's types.
+#[derive(Clone, Debug)]
+#[must_use]
+#[non_exhaustive]
+pub struct Answers<Call, Message> {
+    /// One message for each of `answered`, to add to the history.
+    pub messages: Vec<Message>,
+    /// The calls of these tools, in the model's order, each with its result for the host.
+    pub answered: Vec<(Call, ToolResult)>,
+    /// The calls of the host's other tools, untouched. The model expects an answer to each.
+    pub others: Vec<Call>,
+}
+
 /// What a call of either tool gave.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -1,0 +1,99 @@
+#![doc = include_str!("../README.md")]
+
+use std::io;
+
+use rmcp::model::{
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock,
+    Implementation, ListToolsResult, MetaObject, PaginatedRequestParams, ServerCapabilities,
+    ServerConfig, Tool, ToolAnnotations,
+};
+use rmcp::service::{QuitReason, RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+pub use webtools_core::*;
+
+/// The key in a result's `_meta` that holds the serialised [`ToolResult`].
+pub const RESULT_KEY: &str = "webtools/result";
+
+/// Serves the tools over standard input and output, until the client closes standard input.
+///
+/// Nothing else may write to standard output meanwhile.
+///
+/// # Errors
+///
+/// The client did not open the session as the protocol requires, or could not be answered.
+pub async fn serve_stdio(tools: impl Into<WebTools>) -> io::Result<()> {
+    let session = match McpServer::new(tools).serve(rmcp::transport::stdio()).await {
+        Ok(session) => session,
+        Err(ServerInitializeError::ConnectionClosed(_)) => return Ok(()),
+        Err(error) => return Err(io::Error::other(error)),
+    };
+    match session.waiting().await? {
+        QuitReason::JoinError(error) => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// The tools as an rmcp server, for any of rmcp's transports.
+///
+/// Clones share one [`Conversation`], so a server with many clients makes an `McpServer` for each,
+/// from [`WebTools::in_conversation`].
+#[derive(Clone, Debug)]
+pub struct McpServer {
+    tools: WebTools,
+}
+
+impl McpServer {
+    /// A server of both tools, or of either alone.
+    pub fn new(tools: impl Into<WebTools>) -> Self {
+        Self { tools: tools.into() }
+    }
+}
+
+impl ServerHandler for McpServer {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("webtools", env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn list_tools(
+        &self,
+        _page: Option<PaginatedRequestParams>,
+        _context: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tools = self.tools.definitions().into_iter().map(mcp_tool).collect();
+        // Revision 2026-07-28 of the protocol requires both cache hints, and rmcp sets neither.
+        Ok(ListToolsResult::with_all_items(tools)
+            .with_ttl_ms(0)
+            .with_cache_scope(CacheScope::Private))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let call = self.tools.call(&request.name, request.arguments);
+        // rmcp discards the reply to a cancelled request, but would let its handler run on.
+        let Some(outcome) = context.ct.run_until_cancelled(call).await else {
+            return Err(ErrorData::internal_error("the call was cancelled", None));
+        };
+        let unknown =
+            || ErrorData::invalid_params(format!("no tool is named {}", request.name), None);
+        mcp_result(&outcome.ok_or_else(unknown)?).map(Into::into)
+    }
+}
+
+fn mcp_tool(definition: ToolDefinition) -> Tool {
+    let schema = definition.schema.as_object().cloned().unwrap_or_default();
+    Tool::new(definition.name, definition.description, schema)
+        .with_annotations(ToolAnnotations::new().read_only(true).open_world(true))
+}
+
+/// The host's data goes in `_meta`, since some clients show `structuredContent` to the model.
+fn mcp_result(result: &ToolResult) -> Result<CallToolResult, ErrorData> {
+    let for_host = serde_json::to_value(result)
+        .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
+    let meta = MetaObject([(RESULT_KEY.into(), for_host)].into_iter().collect());
+    let reply = if result.is_error() { CallToolResult::error } else { CallToolResult::success };
+    Ok(reply(vec![ContentBlock::text(result.render())]).with_meta(Some(meta)))
+}
