@@ -81,7 +81,9 @@ fn read_until(
     if let Some(next) = unread.first() {
         document.partial = true;
         let unread = page_list((1..=total).filter(|page| !pages.contains_key(page)));
-        document.notes.push(format!("{unread} of {total} not read; add #page={next} to the URL"));
+        document
+            .notes
+            .push(format!("{unread} of {total} not read; #page={next} on the URL continues"));
     }
     Ok(document)
 }

@@ -181,13 +181,13 @@ fn a_stopped_conversion_says_where_to_continue() {
     };
     assert_snapshot!(stopped("https://example.com/", 1), @r"
     partial: true
-    note: pages 2–5 of 5 not read; add #page=2 to the URL
+    note: pages 2–5 of 5 not read; #page=2 on the URL continues
     [Page 1]
     one
     ");
     assert_snapshot!(stopped("https://example.com/#page=3", 2), @r"
     partial: true
-    note: pages 1–2, 5 of 5 not read; add #page=5 to the URL
+    note: pages 1–2, 5 of 5 not read; #page=5 on the URL continues
     [Page 3]
     three
 
@@ -196,7 +196,7 @@ fn a_stopped_conversion_says_where_to_continue() {
     ");
     assert_snapshot!(stopped("https://example.com/#page=5", 2), @r"
     partial: true
-    note: pages 2–4 of 5 not read; add #page=2 to the URL
+    note: pages 2–4 of 5 not read; #page=2 on the URL continues
     [Page 1]
     one
 

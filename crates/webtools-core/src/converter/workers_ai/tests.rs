@@ -1,9 +1,6 @@
 //! The converter against a stand-in for the service, on loopback.
 
-use std::sync::Mutex;
-
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::TcpListener;
+use testkit::{Reply, Site};
 
 use super::*;
 use crate::Setting;
@@ -13,41 +10,17 @@ const CONVERTED: &str =
     r##"{"success":true,"result":[{"format":"markdown","tokens":"2","data":"# Remote"}]}"##;
 const DAMAGED_PDF: &str = "%PDF-1.7 and no more";
 
-struct StandIn {
-    url: String,
-    requests: Arc<Mutex<Vec<String>>>,
+fn stand_in(status: u16, body: &str) -> Site {
+    Site::serving(Reply::typed("application/json", body).status(status))
 }
 
-impl StandIn {
-    async fn answering(status: u16, body: &str) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
-        let requests = Arc::<Mutex<Vec<String>>>::default();
-        let seen = Arc::clone(&requests);
-        let reply = format!("HTTP/1.1 {status} X\r\nconnection: close\r\n\r\n{body}");
-        tokio::spawn(async move {
-            while let Ok((mut socket, _)) = listener.accept().await {
-                let mut request = Vec::new();
-                // A multipart body ends with its boundary and two dashes.
-                while !request.ends_with(b"--\r\n")
-                    && socket.read_buf(&mut request).await.unwrap() > 0
-                {}
-                seen.lock().unwrap().push(String::from_utf8_lossy(&request).into_owned());
-                let _ = socket.write_all(reply.as_bytes()).await;
-            }
-        });
-        Self { url, requests }
-    }
+fn using(service: &Site) -> WorkersAiConverterBuilder {
+    let builder = WorkersAiConverter::builder("acct1", TOKEN);
+    builder.base_url(service.url("/")).network(Network::new().no_proxy())
+}
 
-    fn converter(&self) -> WorkersAiConverterBuilder {
-        WorkersAiConverter::builder("acct1", TOKEN)
-            .base_url(&self.url)
-            .network(Network::new().no_proxy())
-    }
-
-    fn take_requests(&self) -> Vec<String> {
-        std::mem::take(&mut self.requests.lock().unwrap())
-    }
+fn uploads(service: &Site) -> String {
+    service.requests().iter().map(|request| String::from_utf8_lossy(&request.body)).collect()
 }
 
 fn request(body: &str, content_type: &str, path: &str) -> ConvertRequest {
@@ -59,14 +32,15 @@ fn request(body: &str, content_type: &str, path: &str) -> ConvertRequest {
 
 #[tokio::test]
 async fn a_page_is_uploaded_with_its_host_and_charset_but_not_its_path() {
-    let service = StandIn::answering(200, CONVERTED).await;
-    let converter = service.converter().build().unwrap();
+    let service = stand_in(200, CONVERTED);
+    let converter = using(&service).build().unwrap();
     let page = request("<p>Tides", "text/html; charset=utf-8", "a");
     assert_eq!(converter.convert(page).await.unwrap().content, "# Remote");
-    let sent = service.take_requests().concat();
+    let call = &service.requests()[0];
+    assert_eq!((&*call.method, &*call.target), ("POST", "/client/v4/accounts/acct1/ai/tomarkdown"));
+    assert_eq!(call.header("authorization"), Some("Bearer secret-token"));
+    let sent = uploads(&service);
     for expected in [
-        "POST /client/v4/accounts/acct1/ai/tomarkdown HTTP/1.1",
-        "authorization: Bearer secret-token",
         "name=\"files\"; filename=\"file.html\"\r\nContent-Type: text/html; charset=utf-8\r\n\r\n<p>Tides",
         "name=\"conversionOptions\"\r\n\r\n{\"html\":{\"hostname\":\"example.com\"}}",
     ] {
@@ -77,8 +51,6 @@ async fn a_page_is_uploaded_with_its_host_and_charset_but_not_its_path() {
 
 #[tokio::test]
 async fn only_what_the_service_reads_is_sent_and_under_its_true_name() {
-    let service = StandIn::answering(200, CONVERTED).await;
-    let converter = service.converter().build().unwrap();
     let zip = format!("PK\x03\x04{:26}[Content_Types].xml", "");
     let as_text = ConvertRequest { format: Format::Text, ..request("<p>a", "text/html", "a") };
     let cases = [
@@ -90,8 +62,10 @@ async fn only_what_the_service_reads_is_sent_and_under_its_true_name() {
         (as_text, None),
     ];
     for (request, name) in cases {
+        let service = stand_in(200, CONVERTED);
+        let converter = using(&service).build().unwrap();
         let _ = converter.convert(request.clone()).await;
-        let sent = service.take_requests().concat();
+        let sent = uploads(&service);
         let sent_name = sent.split("filename=\"").nth(1).and_then(|rest| rest.split('"').next());
         assert_eq!(sent_name, name, "{request:?}");
     }
@@ -100,20 +74,20 @@ async fn only_what_the_service_reads_is_sent_and_under_its_true_name() {
 #[cfg(feature = "documents")]
 #[tokio::test]
 async fn as_a_fallback_it_gets_only_what_fails_locally() {
-    let service = StandIn::answering(200, CONVERTED).await;
-    let converter = service.converter().fallback_for(LocalConverter::new()).build().unwrap();
+    let service = stand_in(200, CONVERTED);
+    let converter = using(&service).fallback_for(LocalConverter::new()).build().unwrap();
     assert_eq!(
         converter.convert(request("<p>Tides", "text/html", "a")).await.unwrap().content,
         "Tides"
     );
-    assert!(service.take_requests().is_empty());
+    assert!(service.requests().is_empty());
     assert_eq!(
         converter.convert(ConvertRequest::new(DAMAGED_PDF)).await.unwrap().content,
         "# Remote"
     );
 
-    let down = StandIn::answering(503, "").await;
-    let converter = down.converter().fallback_for(LocalConverter::new()).build().unwrap();
+    let down = stand_in(503, "");
+    let converter = using(&down).fallback_for(LocalConverter::new()).build().unwrap();
     let error = converter.convert(ConvertRequest::new(DAMAGED_PDF)).await.unwrap_err();
     assert!(error.is_retryable() && error.message().contains("damaged"), "{error}");
     assert!(std::error::Error::source(&error).unwrap().to_string().contains("503"));
@@ -138,7 +112,8 @@ async fn each_failure_says_what_happened_and_never_shows_the_token() {
         (200, &endless, false, "more than 50000000 bytes"),
     ];
     for (status, body, retryable, words) in cases {
-        let converter = StandIn::answering(status, body).await.converter().build().unwrap();
+        let service = stand_in(status, body);
+        let converter = using(&service).build().unwrap();
         let error = converter.convert(ConvertRequest::new(DAMAGED_PDF)).await.unwrap_err();
         assert_eq!(
             (error.code(), error.is_retryable()),
@@ -152,14 +127,13 @@ async fn each_failure_says_what_happened_and_never_shows_the_token() {
 
 #[tokio::test]
 async fn requests_go_through_the_proxy() {
-    let (service, proxy) =
-        (StandIn::answering(500, "").await, StandIn::answering(200, CONVERTED).await);
-    let converter = service.converter().network(Network::new().proxy(&proxy.url)).build().unwrap();
+    let (service, proxy) = (stand_in(500, ""), stand_in(200, CONVERTED));
+    let converter = using(&service).network(Network::new().proxy(proxy.url(""))).build().unwrap();
     assert_eq!(
         converter.convert(ConvertRequest::new(DAMAGED_PDF)).await.unwrap().content,
         "# Remote"
     );
-    assert!(proxy.take_requests()[0].starts_with(&format!("POST {}/client/", service.url)));
+    assert!(proxy.requests()[0].target.starts_with(&service.url("/client/")));
 }
 
 #[test]
