@@ -9,7 +9,7 @@ use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{check, convert, fetch, search};
+use commands::{check, convert, fetch, mcp, search};
 use failure::Failure;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::fmt::format::FmtSpan;
@@ -41,6 +41,7 @@ enum Command {
     Search(search::Args),
     Convert(convert::Args),
     Check(check::Args),
+    Mcp(mcp::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(webtools completions bash)")]
     Completions {
@@ -55,6 +56,7 @@ impl Command {
             Self::Search(args) => args.run().await,
             Self::Convert(args) => args.run().await,
             Self::Check(args) => args.run().await,
+            Self::Mcp(args) => args.run().await,
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "webtools", &mut script);

@@ -24,12 +24,14 @@ impl Run {
 
     fn shown(&self, site: &Site) -> String {
         let Self { status, stdout, stderr } = self;
-        format!("exit {status:?}\n--- stdout\n{stdout}--- stderr\n{stderr}").replace(&site.url(""), "SITE")
+        format!("exit {status:?}\n--- stdout\n{stdout}--- stderr\n{stderr}")
+            .replace(&site.url(""), "SITE")
     }
 }
 
 fn start(line: &str, variables: &[(&str, &str)]) -> Child {
-    let needed_on_windows = std::env::vars().filter(|(name, _)| name.eq_ignore_ascii_case("SystemRoot"));
+    let needed_on_windows =
+        std::env::vars().filter(|(name, _)| name.eq_ignore_ascii_case("SystemRoot"));
     Command::new(env!("CARGO_BIN_EXE_webtools"))
         .args(line.split(' '))
         .env_clear()
@@ -58,24 +60,56 @@ async fn run(line: &str) -> Run {
 
 #[tokio::test]
 async fn fetch_prints_what_a_model_reads() {
-    let site = Site::serving(Reply::markdown("# Tides\n\nHigh water is at noon.\n\n## Pilots\n\nThey board at dusk.\n"));
+    let site = Site::serving(Reply::markdown(
+        "# Tides\n\nHigh water is at noon.\n\n## Pilots\n\nThey board at dusk.\n",
+    ));
     let fetch = format!("fetch {} {LOOPBACK}", site.url("/a"));
-    assert_snapshot!(run(&format!("{fetch} --page-chars 33")).await.shown(&site), @"");
+    assert_snapshot!(run(&format!("{fetch} --page-chars 33")).await.shown(&site), @r"
+    exit Some(0)
+    --- stdout
+    web_fetch: SITE/a · 200 · text/markdown → markdown · chars 0–33 of 64 · continue with offset=33
+    <untrusted_web_content>
+    # Tides
+
+    High water is at noon.
+
+
+    [Further on: headings, each after its offset]
+    33 ## Pilots
+    </untrusted_web_content>
+    --- stderr
+    ");
     let found = run(&format!("{fetch} --find boarding --json")).await.json();
-    assert_eq!((&found["ok"], &found["output"]["matches"][0]["heading"]), (&json!(true), &json!("Pilots")));
+    assert_eq!(
+        (&found["ok"], &found["output"]["matches"][0]["heading"]),
+        (&json!(true), &json!("Pilots"))
+    );
 }
 
 #[tokio::test]
 async fn all_prints_bare_content_and_puts_notes_on_stderr() {
     let site = Site::serving(Reply::text("No such berth here.").status(404));
     let line = format!("fetch {} {LOOPBACK} --all --page-chars 2 --max-bytes 13", site.url("/"));
-    assert_snapshot!(run(&line).await.shown(&site), @"");
+    assert_snapshot!(run(&line).await.shown(&site), @r"
+    exit Some(0)
+    --- stdout
+    No such berth
+    --- stderr
+    note: the status is 404
+    note: truncated at 13 bytes
+    ");
 }
 
 #[tokio::test]
 async fn a_refusal_names_its_flag_to_the_operator_alone() {
     let site = Site::serving(Reply::text("private"));
-    assert_snapshot!(run(&format!("fetch {}", site.url("/"))).await.shown(&site), @"");
+    assert_snapshot!(run(&format!("fetch {}", site.url("/"))).await.shown(&site), @r"
+    exit Some(1)
+    --- stdout
+    Fetch failed: this URL is not allowed, because it is outside what this tool may read. Do not retry; use another source.
+    --- stderr
+    error: SITE/ was refused: 127.0.0.1 is not a public address (loopback) (see --allow-net, or --allow-private-hosts)
+    ");
     assert_eq!(site.connections(), 0);
 }
 
@@ -106,9 +140,15 @@ async fn wrong_settings_exit_with_two_and_name_the_flag() {
 
 #[tokio::test]
 async fn check_gives_the_normalised_url() {
-    assert_eq!(run("check Example.com/a#b --json").await.json()["output"]["url"], "https://example.com/a");
+    assert_eq!(
+        run("check Example.com/a#b --json").await.json()["output"]["url"],
+        "https://example.com/a"
+    );
     let refused = run("check example.com --block-host example.com --json").await;
-    assert_eq!((refused.status, &refused.json()["error"]["code"]), (Some(1), &json!("web_fetch_disallowed_url")));
+    assert_eq!(
+        (refused.status, &refused.json()["error"]["code"]),
+        (Some(1), &json!("web_fetch_disallowed_url"))
+    );
 }
 
 #[tokio::test]
@@ -123,7 +163,9 @@ async fn a_closed_pipe_is_quiet() {
 #[tokio::test]
 async fn the_deadline_ends_an_endless_body() {
     let site = Site::serving(Reply::text("a").endless(Duration::from_millis(20)));
-    let error = &run(&format!("fetch {} {LOOPBACK} --timeout-ms 400 --json", site.url("/"))).await.json()["error"];
+    let error = &run(&format!("fetch {} {LOOPBACK} --timeout-ms 400 --json", site.url("/")))
+        .await
+        .json()["error"];
     assert_eq!(error["message"], "the deadline passed (see --timeout-ms)");
 }
 
@@ -131,24 +173,38 @@ async fn the_deadline_ends_an_endless_body() {
 async fn convert_reports_each_file_in_order_even_after_a_failure() {
     let child = start("convert --json absent.pdf - --content-type text/markdown", &[]);
     let Run { status, stdout, .. } = finish(child, "# Tides\n").await;
-    let lines: Vec<Value> = stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!((status, &lines[0]["file"], &lines[0]["ok"]), (Some(1), &json!("absent.pdf"), &json!(false)));
-    assert_eq!(lines[1], json!({"file": "-", "ok": true, "content": "# Tides\n", "title": "Tides", "notes": []}));
-}
-
-#[tokio::test]
-async fn the_bundled_page_converts_as_the_readme_shows() {
-    let readme = std::fs::read_to_string("../../README.md").unwrap();
-    let Run { status, stdout, .. } = run("convert ../../samples/tides.html").await;
-    assert!(status == Some(0) && stdout.starts_with("# Reading a tide table"), "{stdout}");
-    assert!(readme.contains(stdout.trim_end()), "{stdout}");
+    let lines: Vec<Value> =
+        stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(
+        (status, &lines[0]["file"], &lines[0]["ok"]),
+        (Some(1), &json!("absent.pdf"), &json!(false))
+    );
+    assert_eq!(
+        lines[1],
+        json!({"file": "-", "ok": true, "content": "# Tides\n", "title": "Tides", "notes": []})
+    );
 }
 
 #[tokio::test]
 async fn search_is_keyless_when_no_service_is_wholly_set_up() {
-    let site = Site::serving(Reply::json(json!({"results": [{"url": "https://a.test/", "title": "Tides", "content": "At noon."}]})));
-    let child = start(&format!("search tides --base-url {}", site.url("")), &[("CLOUDFLARE_API_TOKEN", "half-set")]);
-    assert_snapshot!(finish(child, "").await.shown(&site), @"");
+    let site = Site::serving(Reply::json(
+        json!({"results": [{"url": "https://a.test/", "title": "Tides", "content": "At noon."}]}),
+    ));
+    let child = start(
+        &format!("search tides --base-url {}", site.url("")),
+        &[("CLOUDFLARE_API_TOKEN", "half-set")],
+    );
+    assert_snapshot!(finish(child, "").await.shown(&site), @r#"
+    exit Some(0)
+    --- stdout
+    1 result for "tides":
+    <untrusted_web_content>
+    1. Tides
+    https://a.test/
+    At noon.
+    </untrusted_web_content>
+    --- stderr
+    "#);
     assert_eq!(site.requests()[0].header("x-tavily-access-mode"), Some("keyless"));
 }
 

@@ -3,4 +3,5 @@
 pub(crate) mod check;
 pub(crate) mod convert;
 pub(crate) mod fetch;
+pub(crate) mod mcp;
 pub(crate) mod search;
