@@ -26,6 +26,9 @@ mod output;
 mod sniff;
 
 pub use error::{Error, ErrorKind};
+#[cfg(feature = "unstable-training")]
+#[doc(hidden)]
+pub use html::training;
 pub use input::{Cancel, Format, Input, UnknownFormat};
 pub use media_type::{media_type, media_type_for};
 pub use output::{Converted, Via};

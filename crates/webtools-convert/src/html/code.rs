@@ -57,8 +57,11 @@ pub(super) fn is_gutter(node: Node<'_>) -> bool {
     };
     let is_number = |c: char| c.is_ascii_digit() || c.is_whitespace();
     let unselectable = || node.styles().any(|style| style == ("user-select", "none"));
+    let has_pre = |cell: Node<'_>| cell.descendants().any(|it| it.tag() == "pre");
+    let beside_code =
+        || node.tag() == "td" && has_pre(node) && node.following_siblings().any(has_pre);
     node.descendants().all(|it| it.text().chars().all(is_number))
-        && (node.classes().any(names_gutter) || unselectable())
+        && (node.classes().any(names_gutter) || unselectable() || beside_code())
         // The same names mark a whole listing that has line numbers, and a line that is blank.
         && !matches!(node.tag(), "code" | "pre")
         && (node.tag() == "td" || node.descendants().any(|it| !it.text().trim().is_empty()))

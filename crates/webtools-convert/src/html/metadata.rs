@@ -11,6 +11,34 @@ const LONGEST_DELAY_SECONDS: f32 = 5.0;
 /// "If you are not redirected, follow this link", a heading and an address.
 const LONGEST_STUB_TEXT: usize = 300;
 
+/// What kind of page this says it is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Genre {
+    Thread,
+    Product,
+    Article,
+    Unknown,
+}
+
+pub(super) fn genre(dom: &Dom<'_>) -> Genre {
+    let declares = |name: &str| {
+        let finder = memchr::memmem::Finder::new(name);
+        dom.head.json_ld.iter().any(|json| finder.find(json.as_bytes()).is_some())
+    };
+    let social = dom.head.social_type.unwrap_or_default();
+    if declares("ForumPosting\"") || declares("\"QAPage\"") {
+        Genre::Thread
+    } else if declares("Article\"") || declares("BlogPosting\"") {
+        Genre::Article
+    } else if social.contains("product") || declares("\"Product\"") {
+        Genre::Product
+    } else if social == "article" {
+        Genre::Article
+    } else {
+        Genre::Unknown
+    }
+}
+
 pub(super) fn title(page: &Page<'_>) -> Option<String> {
     let head = &page.dom.head;
     let declared = [head.title, head.social_title].into_iter().flatten();

@@ -19,7 +19,9 @@ mod visibility;
 use self::dom::Dom;
 use self::page::{Hidden, Page};
 use self::parse::{Noscript, parse};
-use self::select::Selection;
+#[cfg(feature = "unstable-training")]
+pub use self::select::training;
+use self::select::{Model, Selection};
 use crate::{Converted, Error, Format, Input, Via};
 
 /// A page with fewer bytes of prose than this, outside its menus, is nearly empty.
@@ -33,23 +35,53 @@ const FLATTENED: &str = "over-deep markup was flattened";
 const LOST_LINKS: &str = "later link addresses were left out for their bulk";
 
 pub(crate) fn convert(html: &str, input: &Input<'_>) -> Result<Converted, Error> {
+    convert_with(html, None, input)
+}
+
+fn convert_with(html: &str, model: Option<&Model>, input: &Input<'_>) -> Result<Converted, Error> {
+    with_page(html, input, |page, shows| {
+        let mut converted = read(page, model, input)?;
+        match shows {
+            Shows::Content => {}
+            Shows::HiddenContent => converted.notes.push(READ_HIDDEN.into()),
+            Shows::Little { prose } => {
+                let is_shell = page.dom.head.has_scripts && prose < NEARLY_EMPTY / 2;
+                let enough = prose + if is_shell { 1 } else { NEARLY_EMPTY };
+                converted.notes.extend(is_shell.then(|| NEEDS_SCRIPTS.into()));
+                append_declared_text(&mut converted, page.dom, enough, input)?;
+            }
+        }
+        Ok(converted)
+    })
+}
+
+enum Shows {
+    Content,
+    HiddenContent,
+    Little { prose: usize },
+}
+
+/// Calls `read` with the page as a reader sees it, or with its hidden parts if it shows little else.
+fn with_page<T>(
+    html: &str,
+    input: &Input<'_>,
+    read: impl FnOnce(&Page<'_>, Shows) -> Result<T, Error>,
+) -> Result<T, Error> {
     let dom = parse(html, Noscript::Skip, input)?;
     let page = Page::new(&dom, Hidden::Skip);
     let prose = select::prose_length(&page, NEARLY_EMPTY);
     if prose >= NEARLY_EMPTY {
-        return read(&page, input);
+        return read(&page, Shows::Content);
     }
-    // A short page is not an empty one: a fallback has to offer much more.
-    let enough = NEARLY_EMPTY + prose;
+    // A short page is not an empty one: what is hidden has to be much more.
+    let enough = prose + NEARLY_EMPTY;
     let revealed = parse(html, Noscript::Read, input)?;
     let revealed = Page::new(&revealed, Hidden::Read);
     if select::prose_length(&revealed, enough) >= enough {
-        return Ok(noted(read(&revealed, input)?, READ_HIDDEN));
+        read(&revealed, Shows::HiddenContent)
+    } else {
+        read(&page, Shows::Little { prose })
     }
-    let mut converted = read(&page, input)?;
-    let is_shell = dom.head.has_scripts && prose < NEARLY_EMPTY / 2;
-    append_declared_text(&mut converted, &dom, if is_shell { prose + 1 } else { enough }, input)?;
-    Ok(if is_shell { noted(converted, NEEDS_SCRIPTS) } else { converted })
 }
 
 pub(crate) fn refresh_target(html: &str) -> Option<String> {
@@ -60,12 +92,12 @@ pub(crate) fn refresh_target(html: &str) -> Option<String> {
     metadata::refresh_target(&mentions_refresh.then(|| parse(html, Noscript::Skip, &input))?.ok()?)
 }
 
-fn read(page: &Page<'_>, input: &Input<'_>) -> Result<Converted, Error> {
+fn read(page: &Page<'_>, model: Option<&Model>, input: &Input<'_>) -> Result<Converted, Error> {
     input.checkpoint()?;
     let title = metadata::title(page);
     let selection = match input.format {
         Format::Full => Selection::everything(page),
-        _ => select::main_content(page, title.as_deref(), input)?,
+        _ => select::main_content(page, title.as_deref(), model, input)?,
     };
     let rendered = render::render(page, &selection, input)?;
     let notes = [
@@ -99,9 +131,4 @@ fn append_declared_text(
         converted.notes.push(READ_METADATA.into());
     }
     Ok(())
-}
-
-fn noted(mut converted: Converted, note: &str) -> Converted {
-    converted.notes.push(note.into());
-    converted
 }

@@ -2,7 +2,7 @@
 //!
 //! Selection and rendering both work from these roles, so they cannot disagree.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::attr::Attr;
 use super::dom::{Dom, Node, NodeId};
@@ -72,7 +72,7 @@ impl<'d> Page<'d> {
         while id < dom.len() {
             let node = dom.node(id);
             let mut role = if node.is_text() { Role::Text } else { role_of_tag(node) };
-            if role != Role::Skip && !node.attributes().is_empty() {
+            if role != Role::Skip && (!node.attributes().is_empty() || needs_context(node)) {
                 let marks = Marks::of(node);
                 if marks.furniture || (hidden == Hidden::Skip && visibility.hides(node)) {
                     role = Role::Skip;
@@ -169,6 +169,11 @@ fn role_of_tag(node: Node<'_>) -> Role {
         | "map" | "rp" | "rt" | "clipboard-copy" => Role::Skip,
         _ => Role::Inline,
     }
+}
+
+/// Whether an element may be hidden, furniture or a tab even though it has no attributes.
+fn needs_context(node: Node<'_>) -> bool {
+    matches!(node.tag(), "dialog" | "button" | "label")
 }
 
 /// A link to its own place that shows only a sign, as beside a heading.

@@ -13,16 +13,7 @@ const WIDEST_SPAN: usize = 64;
 /// What a `<table>` really is: data, a listing beside its line numbers, or layout.
 pub(super) fn role(table: Node<'_>) -> Role {
     let first_cell = rows(table).next().and_then(|row| cells(row).next());
-    let is_gutter = |cell: Node<'_>| {
-        let is_numbers =
-            |it: Node<'_>| it.text().chars().all(|c| matches!(c, '0'..='9' | '\n' | ' '));
-        let beside_code = || cell.following_siblings().flat_map(Node::descendants).any(is_pre);
-        code::is_gutter(cell)
-            || (cell.descendants().all(is_numbers)
-                && cell.descendants().any(is_pre)
-                && beside_code())
-    };
-    if first_cell.is_some_and(is_gutter) && table.descendants().any(is_code) {
+    if first_cell.is_some_and(code::is_gutter) && table.descendants().any(is_code) {
         return Role::CodeBlock;
     }
     let all_cells = || rows(table).flat_map(cells);
@@ -35,10 +26,6 @@ pub(super) fn role(table: Node<'_>) -> Role {
             .flat_map(Node::descendants)
             .any(|node| matches!(node.tag(), "h1" | "article"));
     if is_layout { Role::Block } else { Role::Table }
-}
-
-fn is_pre(node: Node<'_>) -> bool {
-    node.tag() == "pre"
 }
 
 fn is_code(node: Node<'_>) -> bool {

@@ -1,9 +1,14 @@
 //! Pairs each tab panel with its tab, so that the label can stand above its own content.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::attr::Attr;
 use super::dom::{Node, NodeId};
+
+/// In nodes: a label and an icon, in a few wrappers.
+const LARGEST_TAB: usize = 24;
 
 pub(super) fn is_panel(node: Node<'_>) -> bool {
     node.attr_is(Attr::Role, "tabpanel") || node.classes().any(is_panel_class)
@@ -14,8 +19,13 @@ pub(super) fn is_panel_class(class: &str) -> bool {
 }
 
 pub(super) fn is_tab(node: Node<'_>) -> bool {
-    node.attr_is(Attr::Role, "tab")
-        || (node.tag() == "label" && node.parent().attr_is(Attr::Class, "tabbed-labels"))
+    let is_label = node.tag() == "label" && node.parent().has_class("tabbed-labels");
+    // Accordions also call their headings tabs, or even their whole sections. Those stay in place.
+    let is_section = |it: Node<'_>| is_panel(it) || matches!(it.tag(), "h2" | "h3" | "h4" | "h5");
+    (is_label || node.attr_is(Attr::Role, "tab"))
+        && node.end() - node.id <= LARGEST_TAB
+        && !is_section(node)
+        && !node.descendants().any(is_section)
 }
 
 /// The tab of each panel, from the page's tabs and panels in document order.

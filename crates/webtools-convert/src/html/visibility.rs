@@ -3,7 +3,7 @@
 //! Unseen text is where stale menus and planted instructions live, so it is dropped. Text that one
 //! click reveals, such as a tab or an accordion, counts as seen.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::attr::Attr;
 use super::dom::{Dom, Node};
@@ -41,12 +41,26 @@ impl<'d> Visibility<'d> {
         };
         let is_pop_up = node.tag() == "dialog"
             || ["dialog", "menu", "listbox"].iter().any(|role| node.attr_is(Attr::Role, role));
+        let is_named_fold = |it: Node<'_>| it.attr(Attr::Class).is_some_and(is_fold);
+        let is_controlled = node.attr(Attr::Id).is_some_and(|id| self.controlled.contains(id));
+        let is_section = matches!(node.tag(), "div" | "section" | "dd" | "p" | "ul" | "ol");
+        let folds = || is_named_fold(node) || is_named_fold(node.parent()) || follows_toggle(node);
         tabs::is_panel(node)
             || node.attr_is(Attr::Role, "region")
-            || (!is_pop_up && node.attr(Attr::Id).is_some_and(|id| self.controlled.contains(id)))
-            || (node.tag() != "span"
-                && [node, node.parent()].iter().any(|it| it.attr(Attr::Class).is_some_and(is_fold)))
+            || (!is_pop_up && (is_controlled || (is_section && folds())))
     }
+}
+
+/// Whether `node` has its parent to itself, but for a small thing to click before it.
+fn follows_toggle(node: Node<'_>) -> bool {
+    const LARGEST_TOGGLE: usize = 24;
+    let is_toggle = |it: Node<'_>| {
+        it.has(Attr::AriaExpanded) || (it.tag() == "button" && !it.attr_is(Attr::Type, "submit"))
+    };
+    let parent = node.parent();
+    node.id - parent.id <= LARGEST_TOGGLE
+        && parent.child_elements().skip(1).take(2).map(|it| it.id).eq([node.id])
+        && parent.descendants().take_while(|it| it.id < node.id).any(is_toggle)
 }
 
 fn hidden_by_class(node: Node<'_>) -> bool {

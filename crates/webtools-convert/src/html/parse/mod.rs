@@ -9,9 +9,9 @@ mod sink;
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::collections::HashMap;
 use std::ops::Range;
 
+use foldhash::{HashMap, HashMapExt};
 use html5ever::LocalName;
 use html5ever::tokenizer::{self, TagKind, TokenSink};
 use html5ever::tree_builder::{Tracer, TreeBuilder, TreeBuilderOpts};

@@ -27,9 +27,8 @@ impl<'r> Renderer<'r> {
 
     pub(super) fn block(&mut self, node: Node<'r>) -> Result<(), Error> {
         self.block_gap();
-        if let Some(label) = self.page.tab_label(node) {
-            let mark = if self.markup && !label.is_empty() { "**" } else { "" };
-            self.text(&format!("{mark}{label}{mark}"));
+        if self.selection.sets_off(node) && self.markup && self.list_depth == 0 {
+            self.put("---");
             self.block_gap();
         }
         if node.tag() == "dd" {
@@ -38,6 +37,13 @@ impl<'r> Renderer<'r> {
         self.children(node)?;
         self.block_gap();
         Ok(())
+    }
+
+    pub(super) fn tab_label(&mut self, label: &str) {
+        self.block_gap();
+        let mark = if self.markup && !label.is_empty() { "**" } else { "" };
+        self.text(&format!("{mark}{label}{mark}"));
+        self.block_gap();
     }
 
     pub(super) fn label(&mut self, node: Node<'r>) -> Result<(), Error> {
@@ -78,11 +84,14 @@ impl<'r> Renderer<'r> {
         let marks = self.writer.suspend_marks();
         self.put(if self.markup { &"###### "[6 - usize::from(level)..] } else { "" });
         self.writer.resume_marks(marks);
-        // One link makes a heading a headline to follow. Several make it a signature, whose
-        // addresses would bury it.
-        let links = self.page.shown(node).filter(|&it| self.page.role(it) == Role::Link).count();
+        // A heading that is a link is a headline to follow. One that only has links in it is a
+        // signature or a sentence, which their addresses would bury.
+        let mut links = self.page.shown(node).filter(|&it| self.page.role(it) == Role::Link);
+        let is_headline = links.next().is_none_or(|link| {
+            links.next().is_none() && 2 * self.page.line(link).len() >= self.page.line(node).len()
+        });
         let were_plain = self.links_are_plain;
-        self.links_are_plain |= links > 1;
+        self.links_are_plain |= !is_headline;
         self.writer.start_inside(Context::OneLine);
         self.children(node)?;
         self.writer.end_inside();

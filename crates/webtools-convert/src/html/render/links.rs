@@ -13,7 +13,10 @@ use crate::{Error, Input};
 const LONGEST_URL: usize = 2000;
 /// An image no wider or higher than this is an icon.
 const LARGEST_ICON: usize = 48;
+/// In nodes. Searching a larger link for text, once for each of its images, would be quadratic.
+const LARGEST_PICTURE_LINK: usize = 32;
 
+#[derive(Default)]
 pub(super) struct Links {
     base: Option<Url>,
     /// The page's own address, less any fragment.
@@ -22,6 +25,8 @@ pub(super) struct Links {
     /// many paragraphs, is otherwise repeated without limit.
     budget: usize,
     pub ran_out: bool,
+    /// The address of the latest link, and where its text ends in the output.
+    latest: (String, usize),
 }
 
 impl Links {
@@ -32,7 +37,7 @@ impl Links {
         let declared =
             declared.and_then(|base| Url::options().base_url(own.as_ref()).parse(&base).ok());
         let base = declared.filter(|base| !base.cannot_be_a_base()).or_else(|| own.clone());
-        Self { base, own, budget: 100_000 + 4 * input.bytes.len(), ran_out: false }
+        Self { base, own, budget: 100_000 + 4 * input.bytes.len(), ..Self::default() }
     }
 
     /// An address as Markdown can hold it, unless it leads nowhere new.
@@ -46,7 +51,7 @@ impl Links {
             Ok(url) if !matches!(url.scheme(), "http" | "https" | "mailto" | "tel" | "ftp") => {
                 return None;
             }
-            Ok(url) if self.is_own_part(&url) => return None,
+            Ok(url) if self.is_own(&url) => return None,
             Ok(url) => url.into(),
             Err(url::ParseError::RelativeUrlWithoutBase) => one_line(written),
             Err(_) => return None,
@@ -56,9 +61,8 @@ impl Links {
         Some(bracket_safe(address))
     }
 
-    fn is_own_part(&self, url: &Url) -> bool {
-        let page = &url[..url::Position::AfterQuery];
-        url.fragment().is_some() && self.own.as_ref().is_some_and(|own| own.as_str() == page)
+    fn is_own(&self, url: &Url) -> bool {
+        self.own.as_ref().is_some_and(|own| own.as_str() == &url[..url::Position::AfterQuery])
     }
 }
 
@@ -93,8 +97,12 @@ impl<'r> Renderer<'r> {
         if enlarges || spells_itself || !self.open_link(link) {
             return self.span(link);
         }
+        let start = self.writer.out.len();
         self.span(link)?;
         self.writer.close_mark();
+        if self.writer.out.len() > start {
+            self.links.latest.1 = self.writer.out.len();
+        }
         Ok(())
     }
 
@@ -103,7 +111,12 @@ impl<'r> Renderer<'r> {
         let wanted = self.markup && !self.links_are_plain && !self.writer.has_mark("[");
         let href = link.decoded(Attr::Href).filter(|_| wanted);
         let Some(address) = href.and_then(|href| self.links.resolve(&href)) else { return false };
+        // A card links its headline and then its summary to one place.
+        if self.links.latest.0 == address && self.links.latest.1 == self.writer.out.len() {
+            return false;
+        }
         self.writer.open_mark("[", format!("]({address})"));
+        self.links.latest = (address, usize::MAX);
         true
     }
 
@@ -120,7 +133,9 @@ impl<'r> Renderer<'r> {
         // A tick in a table is data, and an icon may be all the text that a link has.
         let is_words = is_emoji
             || (self.writer.context == Context::Cell && is_icon(image))
-            || in_link.is_some_and(|link| !self.page.has_text(link));
+            || in_link.is_some_and(|link| {
+                link.end() - link.id < LARGEST_PICTURE_LINK && !self.page.has_text(link)
+            });
         if is_words {
             return self.text(&description);
         }
@@ -132,6 +147,10 @@ impl<'r> Renderer<'r> {
             return;
         }
         let address = sources(image).find_map(|source| self.links.resolve(&source));
+        // A picture that is embedded whole keeps its description. A placeholder is no picture.
+        if address.is_none() && image.attr(Attr::Src).is_none_or(|it| it.len() < LONGEST_URL) {
+            return;
+        }
         let description = description.replace('[', "(").replace(']', ")");
         self.put(&format!("![{description}]({})", address.unwrap_or_default()));
         self.after_element = true;
@@ -152,6 +171,10 @@ fn is_icon(image: Node<'_>) -> bool {
         || image.attr_is(Attr::Role, "presentation")
         || image.attr_is(Attr::AriaHidden, "true")
         || image.attr(Attr::Class).is_some_and(names_icon)
+        || image
+            .attr(Attr::Alt)
+            .and_then(|alt| alt.rsplit(' ').next())
+            .is_some_and(|it| names_icon(&it.to_ascii_lowercase()))
 }
 
 /// Where an image may be. A lazy loader's `src` is a placeholder, so its own attribute comes first.

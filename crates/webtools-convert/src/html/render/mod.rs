@@ -86,6 +86,9 @@ impl<'r> Renderer<'r> {
             return Ok(());
         }
         self.at = self.at.max(node.id);
+        if let Some(label) = role.is_block().then(|| self.page.tab_label(node)).flatten() {
+            self.tab_label(&label);
+        }
         match role {
             Role::Skip => {}
             Role::Text => self.text(node.text()),

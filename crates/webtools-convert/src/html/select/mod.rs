@@ -1,12 +1,43 @@
 //! Chooses a page's main content.
+//!
+//! The page is cut into [`blocks`], a learned [`network`] scores each from its [`features`],
+//! [`choose`] draws the line. Then [`complete`] closes gaps and [`mend`] keeps structures whole.
 
+mod blocks;
+mod choose;
+mod columns;
+mod complete;
+mod features;
+mod layout;
+mod mend;
+mod model;
+mod network;
+mod surroundings;
+#[cfg(feature = "unstable-training")]
+pub mod training;
+mod words;
+
+use self::blocks::Blocks;
+use self::layout::Layout;
+pub(super) use self::model::Model;
+use self::surroundings::Surroundings;
 use super::attr::Attr;
-use super::dom::Node;
+use super::dom::{Node, NodeId};
 use super::page::{Page, Role};
 use crate::{Error, Input};
 
+/// A block's features take a kilobyte. A page with more blocks is a book or a listing, and only
+/// its declared menus and footers are dropped.
+const MOST_BLOCKS: usize = 50_000;
+/// A note says that much was left out when dropped prose is over this many bytes, and over half
+/// the length of what was kept.
+const MUCH: f32 = 1000.0;
+
+#[derive(Default)]
 pub(super) struct Selection {
     kept: Vec<bool>,
+    /// Elements to set off from what is before them, in document order.
+    set_off: Vec<NodeId>,
     /// A title to write first, as no kept heading gives it.
     pub missing_title: Option<String>,
     pub left_out_much: bool,
@@ -14,7 +45,19 @@ pub(super) struct Selection {
 
 impl Selection {
     pub(super) fn everything(page: &Page<'_>) -> Self {
-        Self { kept: vec![true; page.dom.len()], missing_title: None, left_out_much: false }
+        Self { kept: vec![true; page.dom.len()], ..Self::default() }
+    }
+
+    fn without_chrome(page: &Page<'_>) -> Self {
+        let mut selection = Self::everything(page);
+        for node in page.dom.root().descendants().filter(|&node| is_chrome(node)) {
+            selection.kept[node.id] = false;
+        }
+        selection
+    }
+
+    pub(super) fn sets_off(&self, node: Node<'_>) -> bool {
+        self.set_off.binary_search(&node.id).is_ok()
     }
 
     pub(super) fn keeps(&self, node: Node<'_>) -> bool {
@@ -22,16 +65,61 @@ impl Selection {
     }
 }
 
+/// Chooses with `model`, or else with the embedded one.
 pub(super) fn main_content(
     page: &Page<'_>,
-    _title: Option<&str>,
-    _input: &Input<'_>,
+    title: Option<&str>,
+    model: Option<&Model>,
+    input: &Input<'_>,
 ) -> Result<Selection, Error> {
-    let mut selection = Selection::everything(page);
-    for node in page.dom.root().descendants().filter(|&node| is_chrome(node)) {
-        selection.kept[node.id] = false;
+    let Some(blocks) = Blocks::new(page, MOST_BLOCKS).filter(|blocks| blocks.len() > 0) else {
+        return Ok(Selection::without_chrome(page));
+    };
+    let model = model.unwrap_or_else(|| &model::SHIPPED);
+    let layout = Layout::new(page, &blocks, title, model);
+    let near = Surroundings::new(&layout);
+    let columns = features::describe(&layout, &near, model);
+    input.checkpoint()?;
+    let scores = model.network.predict(&columns, &near.groups(&layout));
+    let mut kept = choose::choose(&layout, &near, scores);
+    mend::mend(&layout, &near, &mut kept);
+
+    let has_title = layout.title.is_some_and(|title| kept[title]);
+    Ok(Selection {
+        kept: kept_nodes(&layout, &kept),
+        set_off: mend::unmarked_posts(&layout, &kept),
+        missing_title: title.filter(|_| !has_title).map(str::to_owned),
+        left_out_much: left_out_much(&layout, &kept),
+    })
+}
+
+/// The nodes to render. Whatever holds no block of its own goes with the block that it stands in.
+fn kept_nodes(layout: &Layout<'_>, kept: &[bool]) -> Vec<bool> {
+    let (page, blocks) = (layout.page, layout.blocks);
+    let mut nodes = vec![false; page.dom.len()];
+    for (block, _) in blocks.all.iter().zip(kept).filter(|(_, kept)| **kept) {
+        nodes[block.extent.clone()].fill(true);
     }
-    Ok(selection)
+    for &(picture, next) in &blocks.pictures {
+        nodes[picture] = next > 0 && kept[next - 1] && kept.get(next) == Some(&true);
+    }
+    for id in (1..nodes.len()).rev() {
+        nodes[page.dom.node(id).parent().id] |= nodes[id];
+    }
+    nodes
+}
+
+fn left_out_much(layout: &Layout<'_>, kept: &[bool]) -> bool {
+    let (mut kept_text, mut dropped_prose) = (0.0, 0.0);
+    for (block, &kept) in layout.blocks.all.iter().zip(kept) {
+        let unlinked = block.length - block.linked;
+        if kept {
+            kept_text += block.length;
+        } else if unlinked >= 60.0 {
+            dropped_prose += unlinked;
+        }
+    }
+    dropped_prose > MUCH.max(kept_text / 2.0)
 }
 
 /// A part that the page itself declares to be no content.

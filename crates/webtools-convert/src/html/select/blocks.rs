@@ -1,0 +1,187 @@
+//! Cuts a page into blocks: the runs of text that are kept or dropped as one.
+//!
+//! A code listing or a table of data is one block, so it can never be kept in part.
+
+use std::ops::Range;
+
+use crate::html::attr::Attr;
+use crate::html::dom::{Node, NodeId};
+use crate::html::page::{Page, Role};
+
+/// What a formula counts for, as its copies' text says nothing about its length.
+const FORMULA: &str = "formula";
+
+#[derive(Default)]
+pub(super) struct Block {
+    /// Its first text.
+    pub start: NodeId,
+    /// Every node from the cut before it to the cut after it.
+    pub extent: Range<NodeId>,
+    /// The nearest block element around it.
+    pub owner: NodeId,
+    /// Its part of [`Blocks::text`].
+    text: Range<usize>,
+    /// Bytes of text: in all, and inside links, controls, emphasis and code.
+    pub length: f32,
+    pub linked: f32,
+    pub in_controls: f32,
+    pub emphasised: f32,
+    pub in_code: f32,
+    pub links: f32,
+    /// Links to a part of this page, and links that name a host.
+    pub local_links: f32,
+    pub absolute_links: f32,
+    pub line_breaks: f32,
+    /// Images since the block before.
+    pub images: f32,
+}
+
+pub(super) struct Blocks {
+    /// The blocks that have text.
+    pub all: Vec<Block>,
+    /// Images that stand alone, each with the index of the block after it.
+    pub pictures: Vec<(NodeId, usize)>,
+    text: String,
+    /// For each node, how many blocks start before it.
+    before: Vec<u32>,
+}
+
+impl Blocks {
+    /// `None` if there are more than `most`.
+    pub(super) fn new(page: &Page<'_>, most: usize) -> Option<Self> {
+        let blocks = Self { all: vec![], pictures: vec![], text: String::new(), before: vec![] };
+        let mut cutter = Cutter { page, blocks, block: Block::default(), images: Vec::new(), most };
+        cutter.visit(page.dom.root(), Within::default());
+        let mut blocks = cutter.blocks;
+        if blocks.all.len() > most {
+            return None;
+        }
+        for (index, block) in blocks.all.iter().enumerate() {
+            blocks.before.resize(block.start + 1, index as u32);
+        }
+        blocks.before.resize(page.dom.len() + 1, blocks.all.len() as u32);
+        Some(blocks)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.all.len()
+    }
+
+    pub(super) fn text(&self, index: usize) -> &str {
+        self.text[self.all[index].text.clone()].trim_ascii_end()
+    }
+
+    /// The blocks that start inside `node`.
+    pub(super) fn under(&self, node: Node<'_>) -> Range<usize> {
+        self.before[node.id] as usize..self.before[node.end()] as usize
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Within {
+    owner: NodeId,
+    /// Inside something that is one block whatever it holds.
+    whole: bool,
+    link: bool,
+    control: bool,
+    emphasis: bool,
+    code: bool,
+}
+
+struct Cutter<'p> {
+    page: &'p Page<'p>,
+    blocks: Blocks,
+    block: Block,
+    /// Images since the last cut.
+    images: Vec<NodeId>,
+    most: usize,
+}
+
+impl Cutter<'_> {
+    fn visit(&mut self, node: Node<'_>, mut within: Within) {
+        let role = self.page.role(node);
+        let cuts = role.is_block() && !within.whole;
+        match role {
+            Role::Skip => return,
+            _ if self.blocks.all.len() > self.most => return,
+            Role::Text => return self.text(node, node.text(), within),
+            Role::Math => return self.text(node, FORMULA, Within { code: true, ..within }),
+            Role::Image => self.images.push(node.id),
+            Role::LineBreak => self.block.line_breaks += 1.0,
+            Role::Link => within.link = true,
+            Role::Control => within.control = true,
+            Role::Strong | Role::Emphasis => within.emphasis = true,
+            Role::Code | Role::CodeBlock => within.code = true,
+            _ => {}
+        }
+        if cuts {
+            self.cut(node.id);
+            within.owner = node.id;
+            within.whole = matches!(role, Role::CodeBlock | Role::Table);
+        } else if role.is_block() || matches!(role, Role::LineBreak | Role::Link | Role::Control) {
+            self.space();
+        }
+        if role == Role::Link {
+            let href = node.attr(Attr::Href).unwrap_or_default();
+            self.block.links += 1.0;
+            self.block.local_links += f32::from(href.starts_with('#'));
+            self.block.absolute_links += f32::from(href.starts_with("http"));
+        }
+        for child in node.children() {
+            self.visit(child, within);
+        }
+        if cuts {
+            self.cut(node.end());
+        }
+    }
+
+    fn space(&mut self) {
+        if self.block.length > 0.0 && !self.blocks.text.ends_with(' ') {
+            self.blocks.text.push(' ');
+        }
+    }
+
+    fn text(&mut self, node: Node<'_>, text: &str, within: Within) {
+        let words = text.trim_ascii().trim();
+        if !text.starts_with(words) || words.is_empty() {
+            self.space();
+        }
+        if words.is_empty() {
+            return;
+        }
+        let (block, all) = (&mut self.block, &mut self.blocks.text);
+        if block.length == 0.0 {
+            (block.start, block.text.start, block.owner) = (node.id, all.len(), within.owner);
+        }
+        let start = all.len();
+        // Indentation in the source must not pass for length.
+        for line in words.lines() {
+            all.extend([line.trim_ascii(), " "]);
+        }
+        if text.ends_with(words) {
+            all.pop();
+        }
+        let length = (all.len() - start) as f32;
+        block.text.end = all.len();
+        block.length += length;
+        block.linked += length * f32::from(within.link);
+        block.in_controls += length * f32::from(within.control);
+        block.emphasised += length * f32::from(within.emphasis);
+        block.in_code += length * f32::from(within.code);
+    }
+
+    /// Ends the block before node `at`.
+    fn cut(&mut self, at: NodeId) {
+        let mut block = std::mem::take(&mut self.block);
+        (block.extent.end, self.block.extent.start) = (at, at);
+        block.images += self.images.len() as f32;
+        if block.length > 0.0 {
+            self.images.clear();
+            self.blocks.all.push(block);
+        } else {
+            let next = self.blocks.all.len();
+            self.blocks.pictures.extend(self.images.drain(..).map(|image| (image, next)));
+            self.block.images = block.images;
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! From scores to a first choice of blocks.
+
+use super::complete::complete;
+use super::layout::Layout;
+use super::surroundings::Surroundings;
+use super::words::kind;
+use crate::html::attr::Attr;
+use crate::html::metadata::Genre;
+
+/// How much more a lost word counts than a needless one, as the β² of an F-score.
+const RECALL_WEIGHT: f32 = 1.2;
+/// Bytes of text that make a story rather than a question.
+const STORY: f32 = 1000.0;
+
+/// Whether to keep each block.
+pub(super) fn choose(layout: &Layout<'_>, near: &Surroundings, mut scores: Vec<f32>) -> Vec<bool> {
+    rule_out_overlays(layout, &mut scores);
+    weigh_comments(layout, near, &mut scores);
+    let threshold = threshold(layout, &scores);
+    let mut kept: Vec<_> = scores.iter().map(|&score| score >= threshold).collect();
+    complete(layout, near, &scores, &mut kept);
+    kept
+}
+
+/// Dialogs and consent notices can hold more prose than the page below them.
+fn rule_out_overlays(layout: &Layout<'_>, scores: &mut [f32]) {
+    let Some(title) = layout.title else { return };
+    let (consent, overlay) = (kind("consent"), kind("overlay"));
+    for part in layout.containers.iter().filter(|it| it.kinds & (consent | overlay) != 0) {
+        let node = layout.page.dom.node(part.node);
+        // A manual's section on cookies is deep in the page, and a notice at its top level.
+        let is_notice = part.kinds & consent != 0
+            && part.depth <= 3.0
+            && part.share < 0.9
+            && layout.owner(title).parent().id != node.parent().id;
+        let is_dialog = matches!(node.attr(Attr::Role), Some("dialog" | "alertdialog"));
+        if (is_notice || is_dialog) && !part.blocks.contains(&title) {
+            scores[part.blocks.clone()].fill(0.0);
+        }
+    }
+}
+
+/// Below a story, comments are no part of it however many they are. In a thread they are the point.
+fn weigh_comments(layout: &Layout<'_>, near: &Surroundings, scores: &mut [f32]) {
+    let (Some(title), blocks) = (layout.title, &layout.blocks.all) else { return };
+    let comments = kind("comments");
+    let mut threads = layout.outermost(|it| {
+        it.kinds & comments != 0 && it.blocks.start > title && it.blocks.len() >= 6
+    });
+    let Some(story) = threads.first().map(|first| title..first.blocks.start) else { return };
+    // A manual's section may be called "comments" too, but it is built like the other sections.
+    threads.retain(|part| !part.blocks.clone().any(|it| story.contains(&near.first_alike[it])));
+    let is_story = story.map(|it| scores[it] * blocks[it].length).sum::<f32>() >= STORY;
+    let in_article = layout.owner(title).ancestors().any(|it| it.tag() == "article");
+    let is_mostly_comments = threads.iter().map(|it| it.share).sum::<f32>() > 0.4;
+    let commented = threads.iter().flat_map(|thread| thread.blocks.clone());
+    match layout.genre {
+        Genre::Article if is_story => commented.for_each(|it| scores[it] = 0.0),
+        Genre::Unknown if is_story && in_article => commented.for_each(|it| scores[it] = 0.0),
+        Genre::Thread | Genre::Unknown if is_mostly_comments => {
+            let is_said = |&it: &usize| {
+                layout.owner(it).tag() == "p" && blocks[it].linked < blocks[it].length
+            };
+            commented.filter(is_said).for_each(|it| scores[it] = scores[it].max(0.7));
+        }
+        _ => {}
+    }
+}
+
+/// The score down to which keeping blocks raises the page's expected F-score. It is lower on a page
+/// where nothing is sure, so doubt keeps more.
+fn threshold(layout: &Layout<'_>, scores: &[f32]) -> f32 {
+    let lengths = layout.blocks.all.iter().map(|block| block.length);
+    let mut ranked: Vec<_> = scores.iter().copied().zip(lengths).collect();
+    ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+    let expected: f32 = ranked.iter().map(|(score, length)| score * length).sum();
+    let (mut found, mut kept, mut best, mut threshold) = (0.0, 0.0, 0.0, 0.0);
+    for (score, length) in ranked {
+        (found, kept) = (found + score * length, kept + length);
+        let f_score = found / (RECALL_WEIGHT * expected + kept);
+        if f_score >= best {
+            (best, threshold) = (f_score, score);
+        }
+    }
+    threshold
+}

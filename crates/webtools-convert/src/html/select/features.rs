@@ -1,0 +1,289 @@
+//! What the network knows about a block. Any change here needs `cargo xtask train`.
+
+use std::ops::Range;
+
+use super::columns::{Columns, Sums, ratio};
+use super::layout::{Container, Layout};
+use super::model::Model;
+use super::surroundings::Surroundings;
+use super::words::{self, KINDS};
+use crate::html::metadata::Genre;
+use crate::html::page::Role;
+
+/// How a teaser ends, an introduction, a question and a sentence.
+const ENDINGS: [&[&str]; 4] =
+    [&["...", "…", "…]", "»", "→"], &[":", "："], &["?", "？"], &[".", "!", "。", "”", "\"", "।"]];
+
+/// The signs in a block's text.
+#[derive(Default)]
+struct Signs {
+    spaces: f32,
+    stops: f32,
+    commas: f32,
+    digits: f32,
+    capitals: f32,
+    has_price: bool,
+}
+
+impl Signs {
+    fn of(text: &str) -> Self {
+        let count = |wanted: fn(u8) -> bool| text.bytes().filter(|&it| wanted(it)).count() as f32;
+        let digits = count(|byte| byte.is_ascii_digit());
+        let wide =
+            |signs: &[char]| if text.is_ascii() { 0.0 } else { text.matches(signs).count() as f32 };
+        Self {
+            spaces: count(|byte| byte == b' '),
+            stops: count(|byte| matches!(byte, b'.' | b'?' | b'!'))
+                + wide(&['。', '？', '！', '।']),
+            commas: count(|byte| byte == b',') + wide(&['，', '、', '،']),
+            digits,
+            capitals: count(|byte| byte.is_ascii_uppercase()),
+            has_price: digits > 0.0 && text.len() < 80 && text.contains(['$', '€', '£', '¥', '₹']),
+        }
+    }
+}
+
+/// For each block, the sum of `value` over the blocks that have the same entry in `firsts`.
+pub(super) fn group_sums(firsts: &[usize], value: impl Fn(usize) -> f32) -> Vec<f32> {
+    let mut sums = vec![0.0; firsts.len()];
+    for (block, &first) in firsts.iter().enumerate() {
+        sums[first] += value(block);
+    }
+    firsts.iter().map(|&first| sums[first]).collect()
+}
+
+/// The blocks up to `reach` before a block, and up to `reach` after it.
+fn windows(block: usize, reach: usize, count: usize) -> [Range<usize>; 2] {
+    [block.saturating_sub(reach)..block, block + 1..(block + 1 + reach).min(count)]
+}
+
+pub(super) fn describe(layout: &Layout<'_>, near: &Surroundings, model: &Model) -> Columns {
+    let blocks = &layout.blocks.all;
+    let each = || 0..blocks.len();
+    let signs: Vec<_> = each().map(|block| Signs::of(layout.blocks.text(block))).collect();
+    let wording: Vec<_> = each().map(|block| wording(layout.blocks.text(block), model)).collect();
+    let is_prose =
+        |it: usize| blocks[it].length >= 80.0 && signs[it].stops + signs[it].commas > 0.0;
+    let prose = each().map(|it| f32::from(is_prose(it)) * (blocks[it].length - blocks[it].linked));
+    let mut describer = Describer {
+        layout,
+        near,
+        columns: Columns::new(blocks.len()),
+        linked: Sums::new(blocks.iter().map(|block| block.linked)),
+        prose: Sums::new(prose),
+        worded: Sums::new(each().map(|it| wording[it] * blocks[it].length)),
+        prices: Sums::new(signs.iter().map(|signs| f32::from(signs.has_price))),
+        images: Sums::new(blocks.iter().map(|block| block.images)),
+        signs,
+        wording,
+    };
+    describer.own_text();
+    describer.markup();
+    describer.neighbours();
+    describer.containers();
+    describer.likeness();
+    describer.position();
+    describer.page();
+    describer.columns
+}
+
+/// What a block's opening words say for its being content.
+fn wording(text: &str, model: &Model) -> f32 {
+    let (mut sum, mut count) = (0.0, 0.0_f32);
+    words::of_text(text, |word| {
+        (sum, count) = (sum + model.text.get(word).unwrap_or(&0.0), count + 1.0);
+    });
+    ratio(sum, count.sqrt())
+}
+
+struct Describer<'d> {
+    layout: &'d Layout<'d>,
+    near: &'d Surroundings,
+    columns: Columns,
+    signs: Vec<Signs>,
+    wording: Vec<f32>,
+    linked: Sums,
+    /// Unlinked text in blocks that read as sentences.
+    prose: Sums,
+    /// `wording`, by length.
+    worded: Sums,
+    prices: Sums,
+    images: Sums,
+}
+
+impl Describer<'_> {
+    fn own_text(&mut self) {
+        let Self { layout, columns, signs, wording, .. } = self;
+        let blocks = &layout.blocks.all;
+        columns.add("length", |it| blocks[it].length);
+        columns.add("share", |it| blocks[it].length / layout.length.total());
+        columns.add("linked", |it| blocks[it].linked / blocks[it].length);
+        columns.add("in controls", |it| blocks[it].in_controls / blocks[it].length);
+        columns.add("emphasised", |it| blocks[it].emphasised / blocks[it].length);
+        columns.add("in code", |it| blocks[it].in_code / blocks[it].length);
+        columns.add("links", |it| blocks[it].links);
+        columns.add("local links", |it| ratio(blocks[it].local_links, blocks[it].links));
+        columns.add("absolute links", |it| ratio(blocks[it].absolute_links, blocks[it].links));
+        columns.add("line breaks", |it| blocks[it].line_breaks);
+        columns.add("images", |it| blocks[it].images);
+        columns.add("word length", |it| blocks[it].length / (signs[it].spaces + 1.0));
+        columns.add("stops", |it| signs[it].stops);
+        columns.add("commas", |it| signs[it].commas / blocks[it].length);
+        columns.add("digits", |it| signs[it].digits / blocks[it].length);
+        columns.add("capitals", |it| signs[it].capitals / (signs[it].spaces + 1.0));
+        columns.add("price", |it| f32::from(signs[it].has_price));
+        columns.add("wording", |it| wording[it]);
+        columns.add("title match", |it| layout.title_match[it]);
+        for signs in ENDINGS {
+            columns.add("ending", |it| {
+                f32::from(signs.iter().any(|sign| layout.blocks.text(it).ends_with(sign)))
+            });
+        }
+    }
+
+    fn markup(&mut self) {
+        let Self { layout, columns, .. } = self;
+        columns.add("heading", |it| {
+            layout.heading_level(it).map_or(0.0, |level| 1.0 / f32::from(level))
+        });
+        columns.add("title", |it| f32::from(layout.title == Some(it)));
+        columns.add("paragraph", |it| f32::from(layout.owner(it).tag() == "p"));
+        columns.add("division", |it| f32::from(layout.owner(it).tag() == "div"));
+        columns.add("table", |it| f32::from(layout.role(it) == Role::Table));
+        columns.add("listing", |it| f32::from(layout.role(it) == Role::CodeBlock));
+        columns.add("no attributes", |it| f32::from(layout.owner(it).attributes().is_empty()));
+        columns.add("depth", |it| layout.home(it).depth);
+        columns.add("own markup", |it| layout.home(it).own_weight);
+        columns.add("markup", |it| layout.home(it).weight);
+        columns.add("worst markup", |it| layout.home(it).lowest_weight);
+        let named: Vec<_> = layout.containers.iter().filter(|it| it.kinds != 0).collect();
+        for (bit, (name, _)) in KINDS.iter().enumerate() {
+            let of_kind = named.iter().filter(|it| it.kinds & 1 << bit != 0);
+            columns.paint(name, of_kind.map(|it| (it.blocks.clone(), 1.1 - it.share)));
+        }
+    }
+
+    fn neighbours(&mut self) {
+        let Self { layout, near, columns, wording, linked, prose, worded, .. } = self;
+        let (blocks, length) = (&layout.blocks.all, &layout.length);
+        let sides = &[-1, 1];
+        columns.add_neighbours("next length", &[-2, -1, 1, 2], |it| blocks[it].length);
+        columns.add_neighbours("next linked", sides, |it| blocks[it].linked / blocks[it].length);
+        columns.add_neighbours("next wording", sides, |it| wording[it]);
+        columns.add_neighbours("next heading", sides, |it| {
+            layout.heading_level(it).map_or(0.0, |level| 1.0 / f32::from(level))
+        });
+        for side in 0..2 {
+            let window = |it| windows(it, 6, blocks.len())[side].clone();
+            columns.add("window prose", |it| prose.over(&window(it)));
+            columns.add("window linked", |it| linked.per(length, &window(it)));
+            columns.add("window wording", |it| worded.per(length, &window(it)));
+        }
+        columns.add("heading wording", |it| near.headings[it].map_or(0.0, |it| wording[it]));
+        columns.add("since heading", |it| (it - near.sections[it].start) as f32);
+        columns.add("section length", |it| length.over(&near.sections[it]));
+        columns.add("section linked", |it| linked.per(length, &near.sections[it]));
+        columns.add("section wording", |it| worded.per(length, &near.sections[it]));
+    }
+
+    fn containers(&mut self) {
+        let Self { layout, near, columns, linked, prose, worded, .. } = self;
+        let length = &layout.length;
+        for chosen in &near.containers {
+            let range = |block: usize| &layout.containers[chosen[block]].blocks;
+            columns.add("container length", |it| length.over(range(it)));
+            columns.add("container prose", |it| ratio(prose.over(range(it)), prose.total()));
+            columns.add("container linked", |it| linked.per(length, range(it)));
+            columns.add("container wording", |it| worded.per(length, range(it)));
+            columns.add("container blocks", |it| length.over(range(it)) / range(it).len() as f32);
+            columns.add("container place", |it| {
+                (it - range(it).start) as f32 / range(it).len() as f32
+            });
+        }
+    }
+
+    fn likeness(&mut self) {
+        let Self { layout, near, columns, linked, prose, prices, images, wording, .. } = self;
+        let (blocks, length) = (&layout.blocks.all, &layout.length);
+        let count = group_sums(&near.first_alike, |_| 1.0);
+        let total = group_sums(&near.first_alike, |it| blocks[it].length);
+        let in_links = group_sums(&near.first_alike, |it| blocks[it].linked);
+        let in_prose = group_sums(&near.first_alike, |it| prose.over(&(it..it + 1)));
+        let worded = group_sums(&near.first_alike, |it| wording[it]);
+        columns.add("alike", |it| count[it]);
+        columns.add("alike length", |it| total[it] / count[it]);
+        columns.add("alike share", |it| total[it] / length.total());
+        columns.add("alike linked", |it| in_links[it] / total[it]);
+        columns.add("alike prose", |it| ratio(in_prose[it], prose.total()));
+        columns.add("alike wording", |it| worded[it] / count[it]);
+        let copies = group_sums(&near.first_copy, |_| 1.0);
+        let repeats = Sums::new(
+            (0..blocks.len()).map(|it| f32::from(near.first_copy[it] < it) * blocks[it].length),
+        );
+        columns.add("copies", |it| copies[it]);
+        columns.add("since copy", |it| (it - near.first_copy[it]) as f32);
+        columns.add("container copies", |it| {
+            repeats.per(length, &layout.containers[near.containers[1][it]].blocks)
+        });
+        let card = |block| &layout.containers[layout.home(block).repeated];
+        let in_card = |block, value: f32| if card(block).node == 0 { 0.0 } else { 0.25 + value };
+        columns.add("cards", |it| card(it).twins);
+        columns.add("card length", |it| in_card(it, length.over(&card(it).blocks)));
+        columns.add("card linked", |it| in_card(it, linked.per(length, &card(it).blocks)));
+        columns.add("card prices", |it| in_card(it, prices.over(&card(it).blocks)));
+        columns.add("card images", |it| in_card(it, images.over(&card(it).blocks)));
+        columns.add("cards share", |it| in_card(it, layout.containers[card(it).parent].share));
+    }
+
+    fn position(&mut self) {
+        let Self { layout, columns, prose, .. } = self;
+        let (count, length) = (layout.blocks.len(), &layout.length);
+        columns.add("place", |it| it as f32 / count as f32);
+        columns.add("text before", |it| length.over(&(0..it)) / length.total());
+        columns.add("prose before", |it| ratio(prose.over(&(0..it)), prose.total()));
+        columns.add("prose after", |it| prose.over(&(it + 1..count)));
+        let title = layout.title.unwrap_or(0);
+        columns.add("blocks since title", |it| it as f32 - title as f32);
+        columns.add("prose since title", |it| prose.over(&(0..it)) - prose.over(&(0..title)));
+        let shared_with =
+            |block| layout.around(block).map(|it: &Container| (it.blocks.clone(), it.share));
+        columns.paint("joins title", layout.title.into_iter().flat_map(shared_with));
+        // The container with the most prose directly in it is most likely the article's body.
+        let mut direct = vec![0.0; layout.containers.len()];
+        for (block, &group) in self.near.containers[0].iter().enumerate() {
+            direct[group] += prose.over(&(block..block + 1));
+        }
+        let body = (0..direct.len()).max_by(|&a, &b| direct[a].total_cmp(&direct[b])).unwrap_or(0);
+        add_relation(columns, layout, body);
+        columns.add("body prose", |_| ratio(direct[body], prose.total()));
+    }
+
+    fn page(&mut self) {
+        let Self { layout, columns, linked, prose, prices, .. } = self;
+        let total = layout.length.total();
+        let mut constant = |name, value: f32| columns.add(name, |_| value);
+        constant("page length", total);
+        constant("page linked", linked.total() / total);
+        constant("page prose", prose.total());
+        constant("page prices", prices.total() / layout.blocks.len() as f32);
+        for genre in [Genre::Article, Genre::Product, Genre::Thread] {
+            constant("page genre", f32::from(layout.genre == genre));
+        }
+        for name in ["main", "article", "comments", "post", "product", "card"] {
+            let kind = words::kind(name);
+            // The share of the page in parts of this kind, less any that is nearly the whole page.
+            let parts =
+                layout.outermost(|it| it.kinds & kind != 0 && (it.share < 0.5 || name == "main"));
+            constant("page kind", parts.iter().map(|it| it.share).sum());
+        }
+    }
+}
+
+/// Adds how each block stands to one container: how far outside it, and how much more of the page
+/// the smallest container of both holds.
+fn add_relation(columns: &mut Columns, layout: &Layout<'_>, container: usize) {
+    let Container { blocks, share, .. } = &layout.containers[container];
+    columns.add("outside body", |it| it as f32 - it.clamp(blocks.start, blocks.end - 1) as f32);
+    let shared = layout.around(blocks.start).filter(|it| it.blocks.len() >= blocks.len());
+    columns.paint("joins body", shared.map(|it| (it.blocks.clone(), it.share - share)));
+}

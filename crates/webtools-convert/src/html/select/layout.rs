@@ -1,0 +1,224 @@
+//! Where each block stands: the containers around it, the blocks built like it, and the title.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
+
+use super::blocks::Blocks;
+use super::columns::{Sums, ratio};
+use super::model::Model;
+use super::words;
+use crate::html::dom::{Node, NodeId};
+use crate::html::metadata::{self, Genre};
+use crate::html::page::{Page, Role};
+
+/// An element in which some block starts.
+#[derive(Clone, Default)]
+pub(super) struct Container {
+    pub node: NodeId,
+    pub parent: usize,
+    /// The nearest container around this one that has more blocks.
+    pub wider: usize,
+    pub blocks: Range<usize>,
+    /// Its part of the page's text.
+    pub share: f32,
+    pub depth: f32,
+    /// A bit for each of [`words::KINDS`] that its markup names.
+    pub kinds: u32,
+    /// What the words of its own markup say for its being content.
+    pub own_weight: f32,
+    /// The same with its ancestors', each counting less the more of the page it holds.
+    pub weight: f32,
+    /// The worst that it or an ancestor has against it.
+    pub lowest_weight: f32,
+    /// Equal for containers that are reached through the same tags and classes.
+    pub path: u64,
+    /// How many of its siblings, itself included, share its path.
+    pub twins: f32,
+    /// The nearest container, from this one up, that is one of three or more twins.
+    pub repeated: usize,
+}
+
+pub(super) struct Layout<'p> {
+    pub page: &'p Page<'p>,
+    pub blocks: &'p Blocks,
+    /// In document order. The first is the root.
+    pub containers: Vec<Container>,
+    /// The innermost container of each block's first text.
+    pub homes: Vec<usize>,
+    pub length: Sums,
+    pub genre: Genre,
+    /// The block that gives the page's title.
+    pub title: Option<usize>,
+    /// For each block, the share of its words that are in the declared title.
+    pub title_match: Vec<f32>,
+}
+
+impl<'p> Layout<'p> {
+    pub(super) fn new(
+        page: &'p Page<'p>,
+        blocks: &'p Blocks,
+        title: Option<&str>,
+        model: &Model,
+    ) -> Self {
+        let length = Sums::new(blocks.all.iter().map(|block| block.length));
+        let (containers, homes, title_match) = Default::default();
+        let genre = metadata::genre(page.dom);
+        let mut layout =
+            Self { page, blocks, containers, homes, length, genre, title: None, title_match };
+        layout.find_containers(model);
+        layout.count_twins();
+        layout.find_title(title.unwrap_or_default());
+        layout
+    }
+
+    pub(super) fn owner(&self, block: usize) -> Node<'p> {
+        self.page.dom.node(self.blocks.all[block].owner)
+    }
+
+    pub(super) fn role(&self, block: usize) -> Role {
+        self.page.role(self.owner(block))
+    }
+
+    pub(super) fn heading_level(&self, block: usize) -> Option<u8> {
+        let owner = self.owner(block);
+        [owner, owner.parent()].into_iter().find_map(|node| match self.page.role(node) {
+            Role::Heading(level) => Some(level),
+            _ => None,
+        })
+    }
+
+    pub(super) fn home(&self, block: usize) -> &Container {
+        &self.containers[self.homes[block]]
+    }
+
+    /// The containers around a block that have more blocks each than the last, outermost first.
+    pub(super) fn around(&self, block: usize) -> impl Iterator<Item = &Container> {
+        let wider = |&index: &usize| (index > 0).then(|| self.containers[index].wider);
+        let indices: Vec<_> = std::iter::successors(Some(self.homes[block]), wider).collect();
+        indices.into_iter().rev().map(|index| &self.containers[index])
+    }
+
+    /// The containers that are `wanted` and not inside another such.
+    pub(super) fn outermost(&self, wanted: impl Fn(&Container) -> bool) -> Vec<&Container> {
+        let mut found: Vec<&Container> = Vec::new();
+        for part in self.containers.iter().filter(|it| wanted(it)) {
+            if found.last().is_none_or(|last| part.blocks.start >= last.blocks.end) {
+                found.push(part);
+            }
+        }
+        found
+    }
+
+    /// The posts of a thread.
+    pub(super) fn posts(&self) -> Vec<&Container> {
+        let post = words::kind("post");
+        self.outermost(|it| it.kinds & post != 0 && it.twins >= 2.0 && it.blocks.len() > 2)
+    }
+
+    fn find_containers(&mut self, model: &Model) {
+        let dom = self.page.dom;
+        let root = Container { blocks: 0..self.blocks.len(), share: 1.0, ..Container::default() };
+        self.containers.push(root);
+        let (mut id, mut parent) = (1, 0);
+        while id < dom.len() {
+            let node = dom.node(id);
+            let blocks = self.blocks.under(node);
+            if blocks.is_empty() {
+                id = node.end();
+                continue;
+            }
+            while !dom.node(self.containers[parent].node).contains(id) {
+                parent = self.containers[parent].parent;
+            }
+            if self.blocks.all[blocks.start].start == id {
+                self.homes.push(parent);
+            } else {
+                self.containers.push(self.container(node, parent, blocks, model));
+                parent = self.containers.len() - 1;
+            }
+            id += 1;
+        }
+    }
+
+    fn container(
+        &self,
+        node: Node<'_>,
+        parent: usize,
+        blocks: Range<usize>,
+        model: &Model,
+    ) -> Container {
+        let (mut kinds, mut sum, mut count) = (0, 0.0, 0.0_f32);
+        words::of_markup(node, |word| {
+            let meaning = model.markup.get(word).copied().unwrap_or_default();
+            (kinds, sum, count) = (kinds | meaning.kinds, sum + meaning.weight, count + 1.0);
+        });
+        let outer = &self.containers[parent];
+        let share = ratio(self.length.over(&blocks), self.length.total());
+        let own_weight = sum / count.sqrt();
+        // Classes such as `post-123` differ between twins only in their digits.
+        let class = node.classes().next().unwrap_or_default();
+        let class = class.split(|c: char| c.is_ascii_digit()).next();
+        Container {
+            node: node.id,
+            parent,
+            wider: if outer.blocks == blocks { outer.wider } else { parent },
+            blocks,
+            share,
+            depth: outer.depth + 1.0,
+            kinds,
+            own_weight,
+            weight: outer.weight + own_weight * (1.0 - share),
+            lowest_weight: outer.lowest_weight.min(own_weight * (1.0 - share)),
+            path: FixedState::default().hash_one((outer.path, node.tag(), class)),
+            ..Container::default()
+        }
+    }
+
+    fn count_twins(&mut self) {
+        let mut counts: HashMap<_, f32> = HashMap::default();
+        for container in &self.containers {
+            *counts.entry((container.parent, container.path)).or_default() += 1.0;
+        }
+        for index in 1..self.containers.len() {
+            let Container { parent, path, ref blocks, .. } = self.containers[index];
+            let twins = counts[&(parent, path)];
+            let is_repeated = twins >= 3.0 && blocks.len() > 1;
+            let repeated = if is_repeated { index } else { self.containers[parent].repeated };
+            (self.containers[index].twins, self.containers[index].repeated) = (twins, repeated);
+        }
+    }
+
+    fn find_title(&mut self, declared: &str) {
+        let hash = |word: &str| {
+            word.bytes().fold(0_u64, |hash, byte| hash.wrapping_mul(131) ^ u64::from(byte | 0x20))
+        };
+        let words = |text: &'_ str| -> Vec<u64> {
+            text.split(|c: char| !c.is_alphanumeric())
+                .filter(|it| !it.is_empty())
+                .map(hash)
+                .collect()
+        };
+        let declared_words: HashSet<_> = words(declared).into_iter().collect();
+        let mut best = 0.5;
+        for block in 0..self.blocks.len() {
+            let (text, level) = (self.blocks.text(block), self.heading_level(block));
+            let could_be_title =
+                level.is_some() || (declared.len() / 3..=declared.len()).contains(&text.len());
+            let own = if could_be_title { words(text) } else { Vec::new() };
+            let shared = own.iter().filter(|word| declared_words.contains(word)).count() as f32;
+            self.title_match.push(ratio(shared, own.len() as f32));
+            let likeness = ratio(2.0 * shared, (own.len() + declared_words.len()) as f32);
+            let score = match level {
+                Some(1) => likeness + 0.6,
+                Some(_) => likeness,
+                None => likeness * 0.7,
+            };
+            if score > best {
+                (best, self.title) = (score, Some(block));
+            }
+        }
+    }
+}

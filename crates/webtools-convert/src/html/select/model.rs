@@ -1,0 +1,55 @@
+//! The learned weights: two word lists and a network.
+//!
+//! `cargo xtask train` makes `model.json` from the pages of WCXB, the Web Content eXtraction
+//! Benchmark by Murrough Foley (CC-BY-4.0).
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use serde::Deserialize;
+
+use super::network::Network;
+use super::words::KINDS;
+
+/// The weights of words are stored as whole thousandths.
+const UNIT: f32 = 0.001;
+
+pub(super) static SHIPPED: LazyLock<Model> = LazyLock::new(|| {
+    Model::from_json(include_str!("model.json")).expect("the tests read the embedded model")
+});
+
+pub(in crate::html) struct Model {
+    pub(super) markup: HashMap<Box<[u8]>, Meaning>,
+    pub(super) text: HashMap<Box<[u8]>, f32>,
+    pub(super) network: Network,
+}
+
+/// What a word of markup says.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Meaning {
+    pub weight: f32,
+    /// A bit for each of [`KINDS`].
+    pub kinds: u32,
+}
+
+impl Model {
+    pub(in crate::html) fn from_json(json: &str) -> serde_json::Result<Self> {
+        #[derive(Deserialize)]
+        struct Stored {
+            markup: HashMap<String, f32>,
+            text: HashMap<String, f32>,
+            #[serde(default)]
+            network: Network,
+        }
+        let Stored { markup, text, network } = serde_json::from_str(json)?;
+        let scaled = |(word, weight): (String, f32)| (word.into_bytes().into(), weight * UNIT);
+        let meaning = |(word, weight)| (word, Meaning { weight, kinds: 0 });
+        let mut markup: HashMap<_, _> = markup.into_iter().map(scaled).map(meaning).collect();
+        for (bit, (_, words)) in KINDS.iter().enumerate() {
+            for word in words.split(' ') {
+                markup.entry(word.as_bytes().into()).or_default().kinds |= 1 << bit;
+            }
+        }
+        Ok(Self { markup, text: text.into_iter().map(scaled).collect(), network })
+    }
+}

@@ -1,0 +1,38 @@
+//! HTML conversion, through the public API.
+
+mod limits;
+mod markdown;
+mod page;
+mod selection;
+
+use webtools_convert::{Converted, Format, Input};
+
+const URL: &str = "https://example.com/docs/page";
+
+/// Enough text that a page does not count as nearly empty.
+const PROSE: &str = "The harbour office measures every tide, and posts the heights each morning so \
+    that pilots can tell when a deep ship may cross the bar. The gauge stands at the end of the \
+    north pier, where the swell is least, and it is checked against a staff once a month.";
+
+fn convert(html: &str, format: Format) -> Converted {
+    let input = Input::new(html.as_bytes()).content_type("text/html").url(URL).format(format);
+    webtools_convert::convert(&input).expect("the page converts")
+}
+
+/// Checks that each piece of HTML, as a whole page, gives its Markdown.
+#[track_caller]
+fn check(cases: &[(&str, &str)]) {
+    for (html, markdown) in cases {
+        assert_eq!(convert(html, Format::Full).content, *markdown, "from {html}");
+    }
+}
+
+/// A page with a menu and a footer, and `body` in the middle of its article.
+fn article(body: &str) -> String {
+    format!(
+        "<!doctype html><title>Tides | Harbour</title><nav><a href=/>Home</a> <a href=/shop>Shop</a>\
+         </nav><main><article><h1>Tides</h1><p>{PROSE}</p>{body}<p>Heights are in metres above chart \
+         datum, and times are local. A strong onshore wind can add half a metre to any of them.</p>\
+         </article></main><footer>All rights reserved</footer>"
+    )
+}
