@@ -1,5 +1,6 @@
 //! The `webtools` command: reads flags, calls the libraries and picks an exit status.
 
+mod child;
 mod commands;
 mod failure;
 mod flags;
@@ -67,6 +68,9 @@ impl Command {
 }
 
 fn main() -> ExitCode {
+    if let Some(status) = child::run_if_asked() {
+        return status;
+    }
     let cli = Cli::parse();
     if cli.verbose {
         log_to_stderr();
