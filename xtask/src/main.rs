@@ -1,34 +1,54 @@
 //! Development tasks, a module each. `cargo xtask --help` lists them.
 
+#![expect(clippy::print_stdout, reason = "tasks report to the person who runs them")]
+
+mod checks;
+mod install;
+mod packages;
+mod proofs;
+mod release;
 mod train;
+mod workspace;
 
-use std::path::Path;
-use std::process::Command;
-
-use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use workspace::Workspace;
 
+/// Development tasks for webtools.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Set the version, check, package, tag and publish. A dry run without --execute
+    Release(release::Release),
+    /// Install the command and an adapter outside the checkout, and run them on loopback
+    Install(install::Install),
+    /// Check each published crate with no features, and with each feature alone
+    Features,
+    /// Check the dependencies' licences and sources (needs cargo-deny)
+    Licenses,
+    /// Look for API breaks since a git revision (needs cargo-semver-checks)
+    Semver(checks::Semver),
+    /// Make 10,000 calls on loopback, and check the answers, memory, tasks and sockets
+    Load,
+    /// Measure time and memory at ten times the usual size of each kind of body
+    Growth,
+    /// Fuzz what we parse ourselves (needs cargo-fuzz and a nightly toolchain)
+    Fuzz(proofs::Fuzz),
     /// Train the model that finds a page's main content
     Train(train::Train),
 }
 
-fn main() -> Result<()> {
-    match Task::parse() {
-        Task::Train(task) => task.run(),
+fn main() -> anyhow::Result<()> {
+    let task = Task::parse();
+    let workspace = Workspace::around_current_dir()?;
+    match task {
+        Task::Release(release) => release.run(&workspace),
+        Task::Install(install) => install.run(&workspace),
+        Task::Features => checks::features(&workspace),
+        Task::Licenses => checks::licenses(&workspace),
+        Task::Semver(semver) => semver.run(&workspace),
+        Task::Load => proofs::run(&workspace, "load"),
+        Task::Growth => proofs::run(&workspace, "growth"),
+        Task::Fuzz(fuzz) => fuzz.run(&workspace),
+        Task::Train(train) => train.run(&workspace),
     }
-}
-
-fn workspace_root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is inside the workspace")
-}
-
-/// Runs a program to its end, and fails if it does.
-fn run(command: &mut Command) -> Result<()> {
-    let program = command.get_program().display().to_string();
-    let status = command.status().with_context(|| format!("cannot start {program}"))?;
-    ensure!(status.success(), "{program} failed: {status}");
-    Ok(())
 }

@@ -1,12 +1,12 @@
 //! Trains the main-content model: builds the feature extractor, sets up Python and runs
 //! `xtask/train/main.py`.
 
-use std::path::PathBuf;
-use std::process::Command;
+use std::path::{PathBuf, absolute};
 
 use anyhow::{Result, ensure};
+use xshell::cmd;
 
-use crate::{run, workspace_root};
+use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
 pub(crate) struct Train {
@@ -19,45 +19,38 @@ pub(crate) struct Train {
 }
 
 impl Train {
-    pub(crate) fn run(self) -> Result<()> {
+    pub(crate) fn run(self, workspace: &Workspace) -> Result<()> {
         let labels = self.corpus.join("truth.jsonl.gz");
         ensure!(
             labels.is_file(),
             "{} is missing; docs/html.md describes a corpus",
             labels.display()
         );
-        let root = workspace_root();
+        let (sh, root) = (&workspace.sh, workspace.sh.current_dir());
         let (target, scripts) = (root.join("target"), root.join("xtask/train"));
-        run(Command::new(env!("CARGO"))
-            .current_dir(root)
-            .args(["build", "--release", "--package", "webtools-convert", "--example", "training"])
+        cmd!(sh, "cargo build --release --package webtools-convert --example training")
             .args(["--no-default-features", "--features", "unstable-training", "--target-dir"])
-            .arg(&target))?;
+            .arg(&target)
+            .run()?;
 
         let environment = target.join("train-venv");
         let python =
             environment.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
         if !python.exists() {
-            run(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
+            cmd!(sh, "python3 -m venv {environment}").run()?;
         }
-        run(Command::new(&python)
-            .args([
-                "-m",
-                "pip",
-                "install",
-                "--quiet",
-                "--disable-pip-version-check",
-                "--requirement",
-            ])
-            .arg(scripts.join("requirements.txt")))?;
+        cmd!(sh, "{python} -m pip install --quiet --disable-pip-version-check --requirement")
+            .arg(scripts.join("requirements.txt"))
+            .run()?;
 
         let shipped = root.join("crates/webtools-convert/src/html/select/model.json");
-        run(Command::new(&python)
-            .arg(scripts.join("main.py"))
+        cmd!(sh, "{python} {scripts}/main.py")
             .arg(if self.cross_validate.is_some() { "cross-validate" } else { "train" })
             .arg(target.join("release/examples/training"))
-            .args([self.corpus, self.cross_validate.unwrap_or(shipped)])
+            .args([absolute(self.corpus)?, absolute(self.cross_validate.unwrap_or(shipped))?])
             // Sums in another order would give other weights.
-            .envs([("OMP_NUM_THREADS", "1"), ("OPENBLAS_NUM_THREADS", "1")]))
+            .envs([("OMP_NUM_THREADS", "1"), ("OPENBLAS_NUM_THREADS", "1")])
+            .run()?;
+        Ok(())
     }
 }

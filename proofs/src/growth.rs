@@ -1,0 +1,86 @@
+//! Time and memory grow in step with a body's size.
+
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+use webtools_core::fetch::DEFAULT_PAGE_CHARS;
+
+use crate::server::Server;
+use crate::usage::{peak_resident_bytes, processor_time, resident_bytes};
+use crate::{bodies, loopback_fetch, percentile};
+
+pub(crate) const CHILD: &str = "measure";
+
+/// Each kind of body, and how many parts a usual one has.
+const USUAL: [(&str, usize); 4] = [("html", 300), ("json", 2000), ("pdf", 30), ("docx", 500)];
+const RUNS: usize = 5;
+/// For a body ten times the size: linear growth gives 10, and quadratic 100.
+const MOST_GROWTH: f64 = 20.0;
+
+#[derive(Serialize, Deserialize)]
+struct Cost {
+    body_bytes: usize,
+    processor_micros: usize,
+    memory_bytes: usize,
+}
+
+pub(crate) fn prove(server: &Server) -> Result<()> {
+    println!("| Body | Parts | Size, kB | CPU, ms | Memory, MB |\n| --- | --: | --: | --: | --: |");
+    for (kind, parts) in USUAL {
+        let (usual, tenfold) = (row(server, kind, parts)?, row(server, kind, parts * 10)?);
+        let growth = |of: fn(&Cost) -> usize| of(&tenfold) as f64 / of(&usual) as f64;
+        let (time, memory) =
+            (growth(|cost| cost.processor_micros), growth(|cost| cost.memory_bytes));
+        println!("| | | | ×{time:.1} | ×{memory:.1} |");
+        ensure!(time.max(memory) <= MOST_GROWTH, "{kind} costs more than its size explains");
+    }
+    Ok(())
+}
+
+/// Prints and gives the median of several runs. Each is a process, whose peak memory is its own.
+fn row(server: &Server, kind: &str, parts: usize) -> Result<Cost> {
+    let url = format!("{}/{kind}/0/{parts}", server.origin);
+    let run = |_| {
+        let mut child = Command::new(std::env::current_exe()?);
+        let output = child.args([CHILD, &url]).stderr(Stdio::inherit()).output()?;
+        serde_json::from_slice(&output.stdout).with_context(|| format!("{url} was not measured"))
+    };
+    let runs: Vec<Cost> = (0..RUNS).map(run).collect::<Result<_>>()?;
+    let median = |of: fn(&Cost) -> usize| percentile(&runs.iter().map(of).collect::<Vec<_>>(), 50);
+    let cost = Cost {
+        body_bytes: median(|cost| cost.body_bytes),
+        processor_micros: median(|cost| cost.processor_micros),
+        memory_bytes: median(|cost| cost.memory_bytes),
+    };
+    println!(
+        "| {kind} | {parts} | {} | {:.1} | {:.1} |",
+        cost.body_bytes / 1000,
+        cost.processor_micros as f64 / 1e3,
+        cost.memory_bytes as f64 / 1e6
+    );
+    Ok(cost)
+}
+
+/// Downloads, converts and renders one body, and prints what that cost.
+pub(crate) async fn measure(url: &str) -> Result<()> {
+    let (folder, parts) = url.rsplit_once('/').context("the URL has no size")?;
+    let fetch = loopback_fetch().build()?;
+    // A body of one part pays the fixed costs first, which would flatter the ratio.
+    let _ = fetch.page(&format!("{folder}/1")).await?;
+
+    let (time_before, memory_before) = (processor_time()?, resident_bytes()?);
+    let page = fetch.page(url).await?;
+    let window = page.window(0, DEFAULT_PAGE_CHARS);
+    std::hint::black_box(window.render());
+    let cost = Cost {
+        body_bytes: window.bytes,
+        processor_micros: (processor_time()? - time_before).as_micros().try_into()?,
+        memory_bytes: peak_resident_bytes()?.saturating_sub(memory_before),
+    };
+
+    let last_mark = bodies::mark(0, parts.parse::<usize>()?.saturating_sub(1));
+    ensure!(page.content().contains(&last_mark), "{url} was not read to its end");
+    println!("{}", serde_json::to_string(&cost)?);
+    Ok(())
+}

@@ -1,0 +1,50 @@
+//! What this process holds and has used, as Linux reports it.
+
+use std::fs;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use rustix::time::{ClockId, clock_gettime};
+
+pub(crate) fn resident_bytes() -> Result<usize> {
+    status_bytes("VmRSS:")
+}
+
+pub(crate) fn peak_resident_bytes() -> Result<usize> {
+    status_bytes("VmHWM:")
+}
+
+/// Unlike the time on a clock, this hardly changes with what else the machine is doing.
+pub(crate) fn processor_time() -> Result<Duration> {
+    Ok(clock_gettime(ClockId::ProcessCPUTime).try_into()?)
+}
+
+/// The things that a call could leave behind.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Holdings {
+    tasks: usize,
+    sockets: usize,
+    converter_threads: usize,
+}
+
+impl Holdings {
+    pub(crate) fn now() -> Result<Self> {
+        let files = fs::read_dir("/proc/self/fd")?.flatten();
+        let files = files.filter_map(|file| fs::read_link(file.path()).ok());
+        let threads = fs::read_dir("/proc/self/task")?.flatten();
+        let names =
+            threads.filter_map(|thread| fs::read_to_string(thread.path().join("comm")).ok());
+        Ok(Self {
+            tasks: tokio::runtime::Handle::current().metrics().num_alive_tasks(),
+            sockets: files.filter(|file| file.to_string_lossy().starts_with("socket:")).count(),
+            converter_threads: names.filter(|name| name.starts_with("webtools-")).count(),
+        })
+    }
+}
+
+fn status_bytes(field: &str) -> Result<usize> {
+    let status = fs::read_to_string("/proc/self/status").context("the proofs need Linux")?;
+    let line = status.lines().find_map(|line| line.strip_prefix(field));
+    let kibibytes = line.and_then(|line| line.trim().strip_suffix(" kB")?.parse::<usize>().ok());
+    Ok(kibibytes.with_context(|| format!("the process's status has no {field}"))? * 1024)
+}

@@ -1,0 +1,83 @@
+//! One loopback server that stands in for a site, a SearXNG server and a model.
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use serde_json::{Value, json};
+use tiny_http::{Header, Request, Response, Server};
+
+const PAGE: &str = "<title>Tides</title><p>High water is at <b>noon</b>.</p>";
+pub(super) const PAGE_MARKDOWN: &str = "High water is at **noon**.";
+pub(super) const SEARCH_RESULT: &str = "Tide tables for the harbour";
+
+pub(super) struct StandIn(Arc<Server>);
+
+impl StandIn {
+    pub(super) fn start() -> Result<Self> {
+        let server = Arc::new(Server::http("127.0.0.1:0").map_err(|error| anyhow!(error))?);
+        let stand_in = Self(Arc::clone(&server));
+        let page_url = stand_in.url("/page");
+        std::thread::spawn(move || {
+            server.incoming_requests().try_for_each(|request| answer(request, &page_url))
+        });
+        Ok(stand_in)
+    }
+
+    pub(super) fn url(&self, path: &str) -> String {
+        format!("http://{}{path}", self.0.server_addr())
+    }
+
+    /// The environment that points a program here.
+    pub(super) fn variables(&self) -> [(&'static str, String); 4] {
+        [
+            ("SEARXNG_URL", self.url("")),
+            ("OPENAI_BASE_URL", self.url("/model")),
+            ("OPENAI_API_KEY", "none".into()),
+            ("MODEL", "stand-in".into()),
+        ]
+    }
+}
+
+impl Drop for StandIn {
+    fn drop(&mut self) {
+        self.0.unblock();
+    }
+}
+
+fn answer(mut request: Request, page_url: &str) -> std::io::Result<()> {
+    const JSON: &str = "application/json";
+    let (media_type, body) = match request.url().split('?').next() {
+        Some("/page") => ("text/html", PAGE.into()),
+        Some("/search") => {
+            (JSON, json!({"results": [{"url": page_url, "title": SEARCH_RESULT}]}).to_string())
+        }
+        Some("/model/chat/completions") => {
+            (JSON, completion(&serde_json::from_reader(request.as_reader())?, page_url).to_string())
+        }
+        _ => return request.respond(Response::empty(404)),
+    };
+    let header = Header::from_bytes("content-type", media_type).expect("an ASCII header");
+    request.respond(Response::from_data(body).with_header(header))
+}
+
+/// Calls both tools, and on the next turn repeats what they said.
+fn completion(request: &Value, page_url: &str) -> Value {
+    let messages = request["messages"].as_array().into_iter().flatten();
+    let from_tools = messages.filter(|message| message["role"] == "tool");
+    let results: Vec<_> = from_tools.filter_map(|message| message["content"].as_str()).collect();
+    let call = |name: &str, arguments: Value| {
+        let function = json!({"name": name, "arguments": arguments.to_string()});
+        json!({"id": name, "type": "function", "function": function})
+    };
+    let message = if results.is_empty() {
+        let search = call("web_search", json!({"query": "tides"}));
+        let fetch = call("web_fetch", json!({"url": page_url}));
+        json!({"role": "assistant", "tool_calls": [search, fetch]})
+    } else {
+        json!({"role": "assistant", "content": results.join("\n")})
+    };
+    json!({
+        "id": "1", "object": "chat.completion", "created": 0, "model": "stand-in",
+        "choices": [{"index": 0, "message": message}],
+    })
+}

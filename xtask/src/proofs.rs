@@ -1,0 +1,41 @@
+//! Runs the proofs in `proofs/` and `fuzz/`, which are apart so that the other tasks build quickly.
+
+use anyhow::Result;
+use xshell::cmd;
+
+use crate::workspace::Workspace;
+
+pub(crate) fn run(workspace: &Workspace, proof: &str) -> Result<()> {
+    Ok(cmd!(workspace.sh, "cargo run --release --locked --package proofs -- {proof}").run()?)
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Fuzz {
+    /// The targets to run [default: all]
+    targets: Vec<String>,
+    /// How long to run each
+    #[arg(long, default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..))]
+    seconds: u32,
+}
+
+impl Fuzz {
+    pub(crate) fn run(self, workspace: &Workspace) -> Result<()> {
+        workspace.require_cargo_plugin("fuzz")?;
+        let (sh, seconds) = (&workspace.sh, self.seconds.to_string());
+        let mut targets = self.targets;
+        if targets.is_empty() {
+            targets.extend(cmd!(sh, "cargo fuzz list").read()?.lines().map(String::from));
+        }
+        // Fuzzes the versions of the dependencies that the product is locked to.
+        sh.copy_file("Cargo.lock", "fuzz/Cargo.lock")?;
+        for target in targets {
+            // Our crates forbid unsafe code, so a sanitizer would cost speed and find little.
+            cmd!(sh, "cargo +nightly fuzz run --sanitizer none --codegen-units 16 {target} --")
+                .arg(format!("-dict=fuzz/dictionaries/{target}.dict"))
+                .arg(format!("-max_total_time={seconds}"))
+                .args(["-timeout=10", "-len_control=20", "-print_final_stats=1"])
+                .run()?;
+        }
+        Ok(())
+    }
+}

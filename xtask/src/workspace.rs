@@ -1,0 +1,50 @@
+//! The workspace that a task acts on, and a shell at its root.
+
+use anyhow::{Context, Result, ensure};
+use cargo_metadata::{Metadata, MetadataCommand, Package};
+use xshell::{Cmd, Shell, cmd};
+
+pub(crate) struct Workspace {
+    pub(crate) sh: Shell,
+    pub(crate) metadata: Metadata,
+}
+
+impl Workspace {
+    pub(crate) fn around_current_dir() -> Result<Self> {
+        let metadata = MetadataCommand::new().no_deps().exec()?;
+        let sh = Shell::new()?;
+        sh.change_dir(&metadata.workspace_root);
+        Ok(Self { sh, metadata })
+    }
+
+    /// The crates without `publish = false`.
+    pub(crate) fn published(&self) -> impl Iterator<Item = &Package> {
+        let packages = self.metadata.packages.iter();
+        packages.filter(|package| package.publish.as_ref().is_none_or(|to| !to.is_empty()))
+    }
+
+    pub(crate) fn package(&self, name: &str) -> Result<&Package> {
+        let found = self.published().find(|package| package.name == name);
+        found.with_context(|| format!("the workspace has no {name}"))
+    }
+
+    /// A cargo command that reuses this workspace's compiled dependencies, wherever it runs.
+    pub(crate) fn cargo(&self, subcommand: &str) -> Cmd<'_> {
+        cmd!(self.sh, "cargo {subcommand}")
+            .env("CARGO_TARGET_DIR", &self.metadata.target_directory)
+            .env("CARGO_PROFILE_DEV_DEBUG", "false")
+    }
+
+    pub(crate) fn require_clean_tree(&self) -> Result<()> {
+        let changes = cmd!(self.sh, "git status --porcelain").read()?;
+        ensure!(changes.is_empty(), "commit or stash these changes first:\n{changes}");
+        Ok(())
+    }
+
+    pub(crate) fn require_cargo_plugin(&self, name: &str) -> Result<()> {
+        let version = cmd!(self.sh, "cargo {name} --version").ignore_stderr().read();
+        version
+            .map(drop)
+            .with_context(|| format!("run `cargo install --locked cargo-{name}` first"))
+    }
+}
