@@ -1,2 +1,10 @@
 //! The examples are the files beside this package's manifest. This library only compiles the Rust
 //! snippets of the docs.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/frameworks.md")]
+struct Frameworks;

@@ -1,0 +1,42 @@
+//! The examples that use the core alone.
+
+use serde_json::{Value, json};
+
+use crate::model::{self, ANSWER, Model, QUESTION};
+use crate::web::Web;
+
+#[expect(dead_code, reason = "its `main` only prints")]
+#[path = "../../custom_source.rs"]
+mod custom_source;
+#[expect(dead_code, reason = "its `main` reads the environment")]
+#[path = "../../no_adapter.rs"]
+mod no_adapter;
+
+#[tokio::test]
+async fn a_bare_harness_gives_the_same_texts() {
+    let web = Web::start();
+    let cases = web.cases("web_search").await;
+    let model = Model::start(&cases.turns);
+    let post = || model::http_client().post(model.base_url() + "/messages");
+    assert_eq!(
+        no_adapter::research(post, model::NAME, web.tools(), QUESTION).await.unwrap(),
+        ANSWER
+    );
+    assert_eq!(model.texts_received(), cases.texts());
+
+    let request = model.last_request();
+    let parallel = request["messages"].as_array().unwrap().last().unwrap()["content"].as_array();
+    let failed: Value = parallel.unwrap().iter().map(|result| result["is_error"].clone()).collect();
+    assert_eq!(failed, json!([false, true, true]));
+}
+
+#[tokio::test]
+async fn a_custom_source_serves_both_tools() {
+    let tools = custom_source::handbook_tools().unwrap();
+    let url = "https://handbook.example/travel";
+    let found = tools.call("web_search", json!({"query": "Train"})).await.unwrap().render();
+    assert!(found.contains(url) && !found.contains("Leave"), "{found}");
+    let page = tools.call("web_fetch", json!({"url": url})).await.unwrap().render();
+    assert!(page.contains("# Travel\n\nTake the train"), "{page}");
+    assert!(tools.call("web_fetch", json!({"url": format!("{url}/x")})).await.unwrap().is_error());
+}
