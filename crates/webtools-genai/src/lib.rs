@@ -33,7 +33,11 @@ impl GenaiTools {
     /// The tools, for `ChatRequest::with_tools`.
     pub fn definitions(&self) -> Vec<Tool> {
         let tool = |tool: ToolDefinition| {
-            Tool::new(tool.name).with_description(tool.description).with_schema(tool.schema)
+            Tool::new(tool.name)
+                .with_description(tool.description)
+                .with_schema(tool.schema)
+                // Left out, OpenAI Responses would try strict mode, where no field is optional.
+                .with_strict(false)
         };
         self.tools.definitions().into_iter().map(tool).collect()
     }

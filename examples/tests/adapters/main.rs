@@ -18,11 +18,15 @@ fn sendable<F: Future + Send>(future: F) -> F {
 }
 
 fn snapshot(name: &str, value: &Value) {
-    let filters = vec![(r"(127\.0\.0\.\d):\d+", "$1:PORT")];
-    insta::with_settings!({sort_maps => true, filters => filters, omit_expression => true, prepend_module_to_snapshot => false}, {
-        match value {
-            Value::String(text) => insta::assert_snapshot!(name, text),
-            _ => insta::assert_json_snapshot!(name, value),
-        }
+    let mut settings = insta::Settings::clone_current();
+    settings.set_sort_maps(true);
+    settings.set_omit_expression(true);
+    settings.set_prepend_module_to_snapshot(false);
+    settings.add_filter(r"127\.0\.0\.1:\d+", "127.0.0.1:PORT");
+    // A description has these words only if the build has the `documents` feature.
+    settings.add_filter(", PDF, Office document", "");
+    settings.bind(|| match value {
+        Value::String(text) => insta::assert_snapshot!(name, text),
+        _ => insta::assert_json_snapshot!(name, value),
     });
 }
