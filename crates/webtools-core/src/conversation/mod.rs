@@ -54,8 +54,12 @@ struct Budget {
 }
 
 impl Budget {
+    fn has_room(&self) -> bool {
+        self.max.is_none_or(|max| self.used < max)
+    }
+
     fn spend(&mut self) -> bool {
-        let has_room = self.max.is_none_or(|max| self.used < max);
+        let has_room = self.has_room();
         self.used = self.used.saturating_add(has_room.into());
         has_room
     }
@@ -65,7 +69,17 @@ impl Budget {
 struct ReadPage {
     #[serde(flatten)]
     key: PageKey,
+    /// Where it redirected to. The model reads that URL in the header, and may continue with it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    final_url: Option<String>,
     version: Version,
+}
+
+impl ReadPage {
+    fn answers(&self, key: &PageKey) -> bool {
+        self.key.format == key.format
+            && (self.key.url == key.url || self.final_url.as_ref() == Some(&key.url))
+    }
 }
 
 impl Conversation {
@@ -124,7 +138,8 @@ impl Conversation {
     pub(crate) fn admit_fetch(&self, url: &Url) -> Result<(), FetchError> {
         let url = without_fragment(url);
         let mut state = self.state();
-        let (code, message) = if state.seen_urls_only && !state.seen_urls.contains(url) {
+        let is_unseen = state.seen_urls_only && !state.seen_urls.contains(url);
+        let (code, message) = if is_unseen && state.fetches.has_room() {
             (FetchErrorCode::UnseenUrl, "neither the host nor an earlier result showed this URL")
         } else if !state.fetches.spend() {
             (FetchErrorCode::BudgetSpent, "the conversation has made all of its fetches")
@@ -155,27 +170,31 @@ impl Conversation {
     pub(crate) fn saw_results(&self, output: &SearchOutput) {
         if self.state().seen_urls_only {
             self.see(output.items.iter().filter_map(|item| Url::parse(&item.url).ok()));
-            // Some services repeat the query in their descriptions.
+            // Some services repeat the query in their descriptions, and not always exactly.
             let echoed = links::urls_in(&output.metadata.query, None);
             self.see(
                 links::urls_in(&output.body(), None)
                     .into_iter()
-                    .filter(|url| !echoed.contains(url)),
+                    .filter(|url| echoed.iter().all(|own| own.host() != url.host())),
             );
         }
     }
 
-    pub(crate) fn last_version(&self, key: &PageKey) -> Option<Version> {
-        self.state().pages.iter().rfind(|page| page.key == *key).map(|page| page.version)
+    /// The version last read under this URL, and the key that it is stored under.
+    pub(crate) fn last_version(&self, key: &PageKey) -> Option<(PageKey, Version)> {
+        let state = self.state();
+        let page = state.pages.iter().rfind(|page| page.answers(key))?;
+        Some((page.key.clone(), page.version))
     }
 
-    pub(crate) fn saw_version(&self, key: PageKey, version: Version) {
+    pub(crate) fn saw_version(&self, key: PageKey, final_url: &str, version: Version) {
         let pages = &mut self.state().pages;
         pages.retain(|page| page.key != key);
         if pages.len() >= REMEMBERED_PAGES {
             pages.pop_front();
         }
-        pages.push_back(ReadPage { key, version });
+        let final_url = (final_url != key.url).then(|| final_url.to_owned());
+        pages.push_back(ReadPage { key, final_url, version });
     }
 
     fn see(&self, urls: impl IntoIterator<Item = Url>) {

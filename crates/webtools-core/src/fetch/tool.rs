@@ -154,15 +154,24 @@ impl WebFetch {
     ) -> Result<(Page, Option<&'static str>), FetchError> {
         let key = PageKey::of(request);
         let last_seen = self.conversation.last_version(&key).filter(|_| continues);
-        if let (Some(version), Some(cache)) = (last_seen, &self.reader.cache)
-            && let Some(page) = cache.version(request, version).await
+        let note = last_seen.is_some().then_some(DOWNLOADED_AGAIN);
+        if let (Some((stored_as, version)), Some(cache)) = (last_seen, &self.reader.cache)
+            && let Some(page) = cache.version(stored_as, version).await
             && request.pdf_page().is_none_or(|wanted| page.has_pdf_page(wanted))
         {
-            return Ok((page, None));
+            if page.url() == key.url || page.final_url() != key.url {
+                return Ok((page, None));
+            }
+            // So far the policy has judged this URL only as a redirect.
+            self.check(&key.url).await?;
+            return Ok((page.with_redirects(Vec::new()), None));
         }
         let page = self.reader.current(request).await?;
-        self.conversation.saw_version(key, page.version());
-        Ok((page, last_seen.map(|_| DOWNLOADED_AGAIN)))
+        // A short error page has no offsets to keep, and remembering it would defeat a retry.
+        if page.status() < 300 || page.window(0, self.reader.page_chars).next_offset.is_some() {
+            self.conversation.saw_version(key, page.final_url(), page.version());
+        }
+        Ok((page, note))
     }
 }
 

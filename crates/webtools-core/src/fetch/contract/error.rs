@@ -84,6 +84,8 @@ struct Details {
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    advice: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     setting: Option<Setting>,
 }
 
@@ -99,6 +101,7 @@ impl FetchError {
             content_type: None,
             cause: None,
             reason: None,
+            advice: None,
             setting: None,
         }))
     }
@@ -154,6 +157,12 @@ impl FetchError {
         self
     }
 
+    /// Tells the model what to do, where the code's usual advice would mislead.
+    pub(crate) fn with_advice(mut self, advice: &str) -> Self {
+        self.0.advice = Some(advice.to_owned());
+        self
+    }
+
     pub(crate) fn with_setting(mut self, setting: impl Into<Option<Setting>>) -> Self {
         self.0.setting = setting.into();
         self
@@ -196,6 +205,10 @@ impl FetchError {
 
     pub(super) fn reason(&self) -> Option<&str> {
         self.0.reason.as_deref()
+    }
+
+    pub(super) fn advice(&self) -> Option<&str> {
+        self.0.advice.as_deref()
     }
 }
 

@@ -16,19 +16,18 @@ impl FetchError {
             }
             (_, code, ..) => usual_problem(code).to_owned(),
         };
-        format!("Fetch failed: {problem}. {}", self.advice())
+        format!("Fetch failed: {problem}. {}", self.advice().unwrap_or(self.usual_advice()))
     }
 
-    fn advice(&self) -> &'static str {
-        let is_page = self.content_type().is_some_and(|served| served.contains("html"));
+    fn usual_advice(&self) -> &'static str {
+        let is_denied = matches!(self.status(), Some(401 | 403 | 451));
         match self.code() {
             _ if self.is_retryable() => "Retry once; if that fails too, use another source.",
             Code::InvalidInput => "Fix the arguments and call again.",
-            Code::HttpError => "Check the URL, or use another source.",
+            Code::HttpError if !is_denied => "Check the URL, or use another source.",
             Code::TooLarge => "Look for a smaller version, or use another source.",
             Code::UnsupportedContentType => "Look for a readable version, or move on.",
             Code::Blocked => "Do not retry; use a browser if you have one, or another source.",
-            Code::ConversionFailed if is_page => "Try format \"raw\", or use another source.",
             Code::ConversionFailed => "Do not retry; look for another version or source.",
             Code::BudgetSpent => "Do not fetch again; answer from what you have read.",
             Code::UnseenUrl => {

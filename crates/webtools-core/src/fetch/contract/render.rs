@@ -26,6 +26,11 @@ impl FetchOutput {
             self.position(),
         ];
         parts.extend(self.next_offset.map(|next| format!("continue with offset={next}")));
+        // Offsets count in one format's text, and a model that drops the format would not be told.
+        let gives_offsets = self.next_offset.is_some() || !self.matches.is_empty();
+        if gives_offsets && self.format != Format::Auto {
+            parts.push(format!("offsets need format={}", self.format));
+        }
         parts.extend(self.notes.iter().cloned());
         one_line(&parts.join(" · "))
     }
@@ -45,7 +50,7 @@ impl FetchOutput {
         if self.find.is_some() && self.matches.is_empty() {
             format!("no match in {total} chars · try other words, or read without find")
         } else if self.find.is_some() {
-            format!("best {} of {total} chars", counted(self.matches.len(), "passage"))
+            format!("{} found in {total} chars", counted(self.matches.len(), "passage"))
         } else if offset > 0 && offset >= total {
             format!("offset {offset} is past the end of {total} chars")
         } else {

@@ -17,7 +17,9 @@ impl Page {
         // Browsers put text to highlight after `:~:`.
         let written = fragment.split(":~:").next().unwrap_or_default();
         let name = percent_decode_str(written).decode_utf8_lossy();
-        let anchor = |id: &str| self.converted.anchors.get(id).copied();
+        // An id after the last of the content, as in a dropped footer, has nothing to show.
+        let has_text = |offset: &usize| *offset < self.index().total_chars;
+        let anchor = |id: &str| self.converted.anchors.get(id).copied().filter(has_text);
         anchor(written)
             .or_else(|| anchor(&name))
             .or_else(|| anchor(page_parameter(written)?))

@@ -25,8 +25,8 @@ const SHORTEST_ATTEMPT: Duration = Duration::from_millis(250);
 /// A page's identity: its URL less any fragment, and its format.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct PageKey {
-    url: String,
-    format: Format,
+    pub(crate) url: String,
+    pub(crate) format: Format,
 }
 
 impl PageKey {
@@ -101,12 +101,8 @@ impl PageCache {
     }
 
     /// One version of a page however stale, if it is still stored and the policy still allows it.
-    pub(in crate::fetch) async fn version(
-        &self,
-        request: &FetchRequest,
-        version: Version,
-    ) -> Option<Page> {
-        let Entry::Page(page) = self.0.entries.get(&(PageKey::of(request), Some(version)))? else {
+    pub(in crate::fetch) async fn version(&self, key: PageKey, version: Version) -> Option<Page> {
+        let Entry::Page(page) = self.0.entries.get(&(key, Some(version)))? else {
             return None;
         };
         let is_allowed = match &page.hook_record {
@@ -120,7 +116,7 @@ impl PageCache {
         let Entry::Latest(latest) = self.0.entries.get(&(PageKey::of(request), None))? else {
             return None;
         };
-        let page = self.version(request, latest.version).await?;
+        let page = self.version(PageKey::of(request), latest.version).await?;
         let first_wanted = request.pdf_page().unwrap_or("page=1");
         (page.status() < 300 && page.has_pdf_page(first_wanted)).then_some((page, latest))
     }

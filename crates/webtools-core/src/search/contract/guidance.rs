@@ -25,7 +25,7 @@ impl SearchError {
             ),
             (Code::RateLimited, _) if may_retry => ("too many searches were made at once", RETRY),
             (Code::Timeout, _) if may_retry => ("it took too long", RETRY),
-            _ if may_retry => ("the service had a passing fault", RETRY),
+            _ if may_retry => ("the service had a temporary fault", RETRY),
             _ => ("search is not available", "Do not retry; carry on without it."),
         };
         format!("Search failed: {problem}. {advice}")

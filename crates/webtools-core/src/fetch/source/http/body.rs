@@ -45,8 +45,9 @@ impl BodyLimits {
         let (limit, may_cut) = match sniff(&body, content_type) {
             Kind::Binary => return Err(unsupported("the body is binary, not text or a document")),
             Kind::Document if format == Format::Raw => {
-                let reason = "a document can be read with format \"auto\", but not \"raw\"";
-                return Err(unsupported("a document has no raw text").with_reason(reason));
+                return Err(unsupported("a document has no raw text")
+                    .with_reason("this is a document, which has no raw text")
+                    .with_advice("Call again with format \"auto\"."));
             }
             Kind::Document => (self.document, false),
             _ => (self.text, !self.reject_oversize),

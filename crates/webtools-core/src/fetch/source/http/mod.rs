@@ -117,7 +117,11 @@ impl HttpSource {
             shortest_life = shortest_life.into_iter().chain(life).min();
             let location = match self.0.reader.read(response, request, &url).await? {
                 Step::Follow(location) => location,
-                Step::NotModified => return Ok(Fetched::NotModified { fresh_for: shortest_life }),
+                Step::NotModified => {
+                    // A redirect's lifetime can shorten the page's own, but never stand in for it.
+                    let fresh_for = shortest_life.filter(|time| life.is_some() || time.is_zero());
+                    return Ok(Fetched::NotModified { fresh_for });
+                }
                 Step::Page(mut page) => {
                     page.hook_record = hook_record;
                     let page =

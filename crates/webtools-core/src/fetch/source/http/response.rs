@@ -11,7 +11,7 @@ use webtools_convert::Format;
 
 use super::body::BodyLimits;
 use super::challenge;
-use crate::converter::{ConvertRequest, Converter};
+use crate::converter::{ConvertRequest, Converter, Kind};
 use crate::fetch::FetchErrorCode::{ConversionFailed, TooLarge, UnsupportedContentType};
 use crate::fetch::{FetchError, FetchRequest, Page};
 use crate::policy::without_fragment;
@@ -85,8 +85,14 @@ impl ResponseReader {
             return Ok(Step::Follow(target));
         }
 
-        let converted =
-            self.converter.convert(body).instrument(debug_span!("convert", size)).await?;
+        let has_raw_form = body.format != Format::Raw && body.kind() != Kind::Document;
+        let converting = self.converter.convert(body).instrument(debug_span!("convert", size));
+        let converted = converting.await.map_err(|error| match error.code() {
+            ConversionFailed if has_raw_form && !error.is_retryable() => {
+                error.with_advice("Try format \"raw\", or use another source.")
+            }
+            _ => error,
+        })?;
         if status >= 300 && converted.content.trim().is_empty() {
             return Err(FetchError::http(status));
         }

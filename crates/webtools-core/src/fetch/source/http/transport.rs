@@ -126,7 +126,8 @@ impl Failure {
             .with_setting(Setting::TrustProxyDns),
             (_, Some(unknown)) if unknown.name == host => {
                 unavailable(format!("{unknown}: {detail}"))
-                    .with_reason("the site's name was not found, and may be misspelt")
+                    .with_reason("the site's name was not found")
+                    .with_advice("Check its spelling and retry once, or use another source.")
             }
             (_, Some(unknown)) => {
                 unavailable(format!("the proxy {unknown}: {detail}")).with_setting(Setting::Proxy)

@@ -120,10 +120,10 @@ fn failure(reply: &Reply) -> SearchError {
         (_, Some(BAD_TOKEN)) => Some(Code::Unauthorized),
         _ => None,
     };
-    let is_passing =
-        matches!(gateway["status"].as_u64().unwrap_or(reply.status.into()), 429 | 500..);
+    let status = gateway["status"].as_u64().unwrap_or(reply.status.into());
+    let is_passing = matches!(status, 429 | 500..);
     let error = code.map_or(by_status, |code| reply.error(code, detail).with_retryable(is_passing));
     let retryable = gateway["retryable"].as_bool().unwrap_or(error.is_retryable());
-    let is_spent = *error.code() == Code::PaymentRequired;
+    let is_spent = *error.code() == Code::PaymentRequired || status == 402;
     error.with_retryable(retryable && !is_spent).with_api_code(api_code)
 }
