@@ -1,14 +1,17 @@
 //! Real HTTP and TLS servers on loopback, for tests.
 //!
-//! A [`Site`] answers each [`Request`] with the [`Reply`] that a closure gives, and records it.
+//! A [`Site`] answers each [`Request`] with the [`Reply`] that a closure gives, and records it. It
+//! also serves as a plain HTTP proxy; a [`Tunnel`] is a proxy that passes connections on.
 
 mod reply;
 mod site;
+mod tunnel;
 
 use std::time::Duration;
 
 pub use reply::Reply;
 pub use site::{Request, Site};
+pub use tunnel::Tunnel;
 
 /// Waits for something that another task or process is about to do.
 ///

@@ -117,7 +117,9 @@ impl Reply {
             _ => StreamBody::new(frames).boxed_unsync(),
         };
         let head = Response::builder().status(status);
-        let head = headers.into_iter().fold(head, |head, (name, value)| head.header(name, value));
+        let head = headers
+            .into_iter()
+            .fold(head, |head, (name, value)| head.header(name, value.into_bytes()));
         head.body(body).expect("a valid status and headers")
     }
 }

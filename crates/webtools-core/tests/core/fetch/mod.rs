@@ -1,0 +1,10 @@
+mod bodies;
+mod cache;
+mod extension;
+mod limits;
+mod long_pages;
+mod policy;
+mod proxies;
+mod redirects;
+mod sharing;
+mod transport;

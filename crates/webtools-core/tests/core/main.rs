@@ -1,0 +1,13 @@
+//! The crate as a host uses it, against real servers on loopback.
+
+#![allow(clippy::unwrap_used, reason = "a helper's panic fails its test, as it should")]
+
+mod conversation;
+mod fetch;
+mod search;
+mod settings;
+mod spans;
+mod stored;
+mod support;
+mod toolset;
+mod wording;

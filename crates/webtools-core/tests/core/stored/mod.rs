@@ -1,0 +1,52 @@
+//! What a host stored under one release must open in every later one. Add a file when a format
+//! grows, and never edit one.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use webtools_core::fetch::FetchErrorCode;
+use webtools_core::{Conversation, ToolResult};
+
+use crate::support::{get, local};
+
+/// A later release may add fields, but may not lose or change one.
+fn keeps(now: &Value, stored: &Value) -> bool {
+    match (now, stored) {
+        (Value::Object(now), Value::Object(stored)) => {
+            stored.iter().all(|(name, value)| now.get(name).is_some_and(|now| keeps(now, value)))
+        }
+        (Value::Array(now), Value::Array(stored)) => {
+            now.len() == stored.len()
+                && now.iter().zip(stored).all(|(now, stored)| keeps(now, stored))
+        }
+        _ => now == stored,
+    }
+}
+
+fn open<T: Serialize + DeserializeOwned>(text: &str) -> T {
+    let opened: T = serde_json::from_str(text).unwrap();
+    assert!(keeps(&json!(opened), &serde_json::from_str(text).unwrap()), "{}", json!(opened));
+    opened
+}
+
+#[test]
+fn outputs_and_errors_open_whole_and_render() {
+    let results: Vec<ToolResult> = open(include_str!("results-0.1.json"));
+    let texts: Vec<_> = results.iter().map(ToolResult::render).collect();
+    insta::assert_snapshot!("results", texts.join("\n\n"));
+}
+
+#[tokio::test]
+async fn a_conversation_opens_whole_with_its_limits() {
+    let conversation: Conversation = open(include_str!("conversation-0.1.json"));
+    assert_eq!((conversation.fetches(), conversation.searches()), (1, 2));
+    let tool = local().build().unwrap().in_conversation(&conversation);
+    let steps = [
+        ("https://a.invalid/other", FetchErrorCode::UnseenUrl),
+        ("https://a.invalid/old", FetchErrorCode::Unavailable),
+        ("https://a.invalid/old", FetchErrorCode::BudgetSpent),
+    ];
+    for (url, code) in steps {
+        assert_eq!(get(&tool, url).await.unwrap_err().code(), code);
+    }
+}
