@@ -57,7 +57,9 @@ pub fn refresh_target(input: &Input<'_>) -> Option<String> {
     if input.bytes.len() > LARGEST_STUB || sniff(input.bytes, input.content_type) != Kind::Html {
         return None;
     }
-    html::refresh_target(&charset::decode(input, Kind::Html))
+    let target = html::refresh_target(&charset::decode(input, Kind::Html))?;
+    let reloads = input.url.as_ref().is_some_and(|url| url.join(&target).as_ref() == Ok(url));
+    (!reloads).then_some(target)
 }
 
 fn convert_text(

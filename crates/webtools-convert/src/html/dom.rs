@@ -112,7 +112,7 @@ impl<'d> Node<'d> {
     }
 
     pub(super) fn attr_is(self, name: Attr, keyword: &str) -> bool {
-        self.attr(name).is_some_and(|value| value.trim().eq_ignore_ascii_case(keyword))
+        self.attr(name).is_some_and(|value| value.trim_ascii().eq_ignore_ascii_case(keyword))
     }
 
     pub(super) fn number(self, name: Attr) -> Option<usize> {

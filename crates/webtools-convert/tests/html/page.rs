@@ -2,7 +2,7 @@
 
 use webtools_convert::{Format, Input, refresh_target};
 
-use crate::{PROSE, article, convert};
+use crate::{PROSE, URL, article, convert};
 
 #[test]
 fn the_title_is_one_bounded_line() {
@@ -66,12 +66,13 @@ fn only_a_prompt_refresh_of_a_stub_is_a_redirect() {
         (meta("0, https://a.example/?x=1"), Some("https://a.example/?x=1")),
         (meta("0"), None),
         (meta("0; url="), None),
+        (meta("0; url=page"), None),
         (meta("600; url=/logout"), None),
         (meta("0; url=/a") + PROSE + PROSE, None),
         (format!("<noscript>{}</noscript>", meta("0; url=/a")), None),
         (format!("<!-- {} -->", meta("0; url=/a")), None),
     ] {
-        let input = Input::new(html.as_bytes()).content_type("text/html");
+        let input = Input::new(html.as_bytes()).content_type("text/html").url(URL);
         assert_eq!(refresh_target(&input).as_deref(), target, "from {html}");
     }
 }

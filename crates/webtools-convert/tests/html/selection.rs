@@ -110,3 +110,12 @@ fn a_manual_keeps_what_it_repeats() {
     let content = convert(&article(&(0..9).map(entry).collect::<String>()), Format::Auto).content;
     assert_eq!(content.matches("Fails if the gauge").count(), 9, "{content}");
 }
+
+#[test]
+fn a_cookie_policy_is_no_consent_notice() {
+    let html = format!(
+        "<div><h1>Cookie policy</h1></div><div class=cookie-policy><p>{PROSE}<p>We set two.</div>\
+         <footer>The harbour office is open from six until noon. All rights reserved.</footer>"
+    );
+    check(&html, &[PROSE], &["rights"]);
+}

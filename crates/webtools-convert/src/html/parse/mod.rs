@@ -19,7 +19,7 @@ use html5ever::tree_builder::{Tracer, TreeBuilder, TreeBuilderOpts};
 use self::scan::{Scanner, StartTag, Token};
 use self::sink::{Handle, Sink, attribute_ticket};
 use super::attr::{Attr, value_of};
-use super::dom::Dom;
+use super::dom::{Dom, Node};
 use crate::{Error, ErrorKind, Input};
 
 /// The builder's work for a tag grows with its depth, and so does the renderer's stack. The
@@ -96,11 +96,17 @@ impl<'a> Parser<'a> {
             tokens += 1;
             if tokens % TOKENS_PER_CHECKPOINT == 0 {
                 input.checkpoint()?;
+                // Mending misnested tags can leave more elements open than the tree is deep.
+                if self.open_elements() > 2 * MAX_DEPTH {
+                    return Ok(None);
+                }
             }
         }
         self.send(tokenizer::EOFToken);
         self.builder.sink.flatten(&mut self.dom);
-        Ok(Some(self.dom))
+        let attributes = self.dom.root().descendants().flat_map(Node::attributes);
+        let attribute_bytes: usize = attributes.map(|attribute| attribute.value.len()).sum();
+        Ok((attribute_bytes <= 10_000_000 + 4 * bytes).then_some(self.dom))
     }
 
     fn token(&mut self, token: Token<'a>) {
@@ -124,6 +130,8 @@ impl<'a> Parser<'a> {
         match &*tag.name {
             "meta" | "base" => self.read_metadata(),
             "link" | "source" | "frameset" | "plaintext" => {}
+            // Left unclosed, each of these lengthens a list that the builder searches at every tag.
+            "object" | "applet" | "marquee" => {}
             "noscript" if self.noscript == Noscript::Read => {}
             "script" | "style" | "title" | "textarea" | "noscript" | "iframe" | "noembed"
             | "noframes" | "xmp" => self.raw_element(tag),
@@ -155,11 +163,15 @@ impl<'a> Parser<'a> {
         // left above the limit to save counting again before the next end tag.
         let depth = &self.builder.sink.depth;
         if depth.get() == MAX_DEPTH {
-            let open = OpenElements::default();
-            self.builder.trace_handles(&open);
-            depth.set(open.0.get());
+            depth.set(self.open_elements());
         }
         depth.get() > MAX_DEPTH
+    }
+
+    fn open_elements(&self) -> usize {
+        let open = OpenElements::default();
+        self.builder.trace_handles(&open);
+        open.0.get()
     }
 
     /// Ignores a tag, but keeps the words on either side of it apart.

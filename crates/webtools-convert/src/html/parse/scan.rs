@@ -9,6 +9,10 @@ use memchr::{memchr, memchr_iter, memmem};
 
 use crate::html::attr::{Attr, Attribute};
 
+/// A parent's attributes are read again for each child, so their length must be bounded. An address
+/// that is cut here is already too long to be written.
+const LONGEST_VALUE: usize = 4000;
+
 #[derive(Debug)]
 pub(super) enum Token<'a> {
     /// Text with its character references still encoded.
@@ -136,7 +140,10 @@ impl<'a> Scanner<'a> {
         let value = if self.peek(0) == Some(b'=') { self.value() } else { "" };
         if let Some(name) = Attr::named(name)
             && self.attributes.iter().all(|earlier| earlier.name != name)
+            // Half a formula is worse than none, as another copy may be whole.
+            && (name != Attr::Tex || value.len() <= LONGEST_VALUE)
         {
+            let value = &value[..value.floor_char_boundary(LONGEST_VALUE)];
             self.attributes.push(Attribute { name, value });
         }
     }

@@ -9,6 +9,9 @@ use crate::html::dom::Node;
 use crate::html::math;
 use crate::html::page::Role;
 
+/// In nodes. A larger superscript is a footnote, or a tag left open.
+const LARGEST_SCRIPT: usize = 16;
+
 impl<'r> Renderer<'r> {
     /// Writes prose, with each run of whitespace as one space.
     pub(super) fn text(&mut self, text: &str) {
@@ -72,7 +75,13 @@ impl<'r> Renderer<'r> {
 
     /// Keeps 10<sup>3</sup> from reading as 103. Footnote marks and ordinals need no sign.
     pub(super) fn script(&mut self, node: Node<'r>, sign: &str) -> Result<(), Error> {
-        let is_text = node.descendants().all(|it| self.page.role(it) != Role::Link);
+        let is_text = node.end() - node.id <= LARGEST_SCRIPT
+            && node.descendants().all(|it| {
+                !matches!(
+                    self.page.role(it),
+                    Role::Link | Role::Math | Role::Superscript | Role::Subscript
+                )
+            });
         let text = if is_text { self.page.line(node) } else { String::new() };
         let needs_sign = text.chars().any(char::is_alphanumeric)
             && !text.starts_with('[')

@@ -28,10 +28,11 @@ fn rule_out_overlays(layout: &Layout<'_>, scores: &mut [f32]) {
     let (consent, overlay) = (kind("consent"), kind("overlay"));
     for part in layout.containers.iter().filter(|it| it.kinds & (consent | overlay) != 0) {
         let node = layout.page.dom.node(part.node);
-        // A manual's section on cookies is deep in the page, and a notice at its top level.
+        // A notice is at the page's top level. A policy starts below the title, and a manual's
+        // section on cookies is beside it or deeper.
         let is_notice = part.kinds & consent != 0
             && part.depth <= 3.0
-            && part.share < 0.9
+            && !(title..title + 5).contains(&part.blocks.start)
             && layout.owner(title).parent().id != node.parent().id;
         let is_dialog = matches!(node.attr(Attr::Role), Some("dialog" | "alertdialog"));
         if (is_notice || is_dialog) && !part.blocks.contains(&title) {

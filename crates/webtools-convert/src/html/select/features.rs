@@ -11,11 +11,10 @@ use crate::html::metadata::Genre;
 use crate::html::page::Role;
 
 /// How a teaser ends, an introduction, a question and a sentence.
-const ENDINGS: [&[&str]; 4] =
-    [&["...", "…", "…]", "»", "→"], &[":", "："], &["?", "？"], &[".", "!", "。", "”", "\"", "।"]];
+const ENDINGS: [&[char]; 4] =
+    [&['…', '»', '→'], &[':', '：'], &['?', '？'], &['.', '!', '。', '”', '"', '।']];
 
 /// The signs in a block's text.
-#[derive(Default)]
 struct Signs {
     spaces: f32,
     stops: f32,
@@ -23,24 +22,35 @@ struct Signs {
     digits: f32,
     capitals: f32,
     has_price: bool,
+    last: char,
 }
 
 impl Signs {
     fn of(text: &str) -> Self {
-        let count = |wanted: fn(u8) -> bool| text.bytes().filter(|&it| wanted(it)).count() as f32;
-        let digits = count(|byte| byte.is_ascii_digit());
+        let digits = count(text, |byte| byte.is_ascii_digit());
         let wide =
             |signs: &[char]| if text.is_ascii() { 0.0 } else { text.matches(signs).count() as f32 };
         Self {
-            spaces: count(|byte| byte == b' '),
-            stops: count(|byte| matches!(byte, b'.' | b'?' | b'!'))
+            spaces: count(text, |byte| byte == b' '),
+            stops: count(text, |byte| matches!(byte, b'.' | b'?' | b'!'))
                 + wide(&['。', '？', '！', '।']),
-            commas: count(|byte| byte == b',') + wide(&['，', '、', '،']),
+            commas: count(text, |byte| byte == b',') + wide(&['，', '、', '،']),
             digits,
-            capitals: count(|byte| byte.is_ascii_uppercase()),
+            capitals: count(text, |byte| byte.is_ascii_uppercase()),
+            last: if text.ends_with("...") || text.ends_with("…]") {
+                '…'
+            } else {
+                text.chars().next_back().unwrap_or(' ')
+            },
             has_price: digits > 0.0 && text.len() < 80 && text.contains(['$', '€', '£', '¥', '₹']),
         }
     }
+}
+
+/// Counting in bytes lets the compiler count sixteen at a time.
+fn count(text: &str, wanted: impl Fn(u8) -> bool) -> f32 {
+    let in_chunk = |chunk: &[u8]| chunk.iter().map(|&byte| u8::from(wanted(byte))).sum::<u8>();
+    text.as_bytes().chunks(240).map(|chunk| f32::from(in_chunk(chunk))).sum()
 }
 
 /// For each block, the sum of `value` over the blocks that have the same entry in `firsts`.
@@ -134,10 +144,8 @@ impl Describer<'_> {
         columns.add("price", |it| f32::from(signs[it].has_price));
         columns.add("wording", |it| wording[it]);
         columns.add("title match", |it| layout.title_match[it]);
-        for signs in ENDINGS {
-            columns.add("ending", |it| {
-                f32::from(signs.iter().any(|sign| layout.blocks.text(it).ends_with(sign)))
-            });
+        for ending in ENDINGS {
+            columns.add("ending", |it| f32::from(ending.contains(&signs[it].last)));
         }
     }
 
