@@ -103,7 +103,9 @@ def inflect(word: str) -> str:
 
 def query_for(fact: str, words: int, chance: random.Random) -> str | None:
     """Random content words of the fact, shuffled, with every other one inflected."""
-    pool = sorted({w for w in re.findall(r"\b[a-z]{4,}\b", fact.lower()) if not COMMON.fullmatch(w)})
+    pool = sorted(
+        {w for w in re.findall(r"\b[a-z]{4,}\b", fact.lower()) if not COMMON.fullmatch(w)}
+    )
     if len(pool) < words:
         return None
     return " ".join(w if n % 2 else inflect(w) for n, w in enumerate(chance.sample(pool, words)))
@@ -157,7 +159,9 @@ def main() -> None:
                     costs.setdefault(f"`find`, {words} words", []).append(cost)
     reader.child.terminate()
     print(f"{pages} pages of {FEWEST_WINDOWS} windows or more\n")
-    print("| Reader | Facts | In the first call | In the best passage | Calls | Downloads | Chars |")
+    print(
+        "| Reader | Facts | In the first call | In the best passage | Calls | Downloads | Chars |"
+    )
     print("| --- " * 7 + "|")
     for name, group in costs.items():
         print(row(name, group))

@@ -8,3 +8,11 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/frameworks.md")]
 struct Frameworks;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/fetch.md")]
+struct Fetch;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/documents.md")]
+struct Documents;

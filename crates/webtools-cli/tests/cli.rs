@@ -186,6 +186,14 @@ async fn convert_reports_each_file_in_order_even_after_a_failure() {
 }
 
 #[tokio::test]
+async fn the_bundled_page_converts_as_the_readme_shows() {
+    let readme = std::fs::read_to_string("../../README.md").unwrap();
+    let Run { status, stdout, .. } = run("convert ../../samples/tides.html").await;
+    assert!(status == Some(0) && stdout.starts_with("# Reading a tide table"), "{stdout}");
+    assert!(readme.contains(stdout.trim_end()), "{stdout}");
+}
+
+#[tokio::test]
 async fn search_is_keyless_when_no_service_is_wholly_set_up() {
     let site = Site::serving(Reply::json(
         json!({"results": [{"url": "https://a.test/", "title": "Tides", "content": "At noon."}]}),

@@ -1,7 +1,8 @@
 //! The child's side of a [`ProcessConverter`](super::ProcessConverter).
 //!
 //! The parent writes a [`Job`] as one line of JSON and then the body. The child answers with an
-//! [`Outcome`] as JSON. Both ends must be of one version, so none of this is a stable interface.
+//! [`Outcome`] as JSON. A host and its binary are upgraded apart, so both stay readable across
+//! releases: a new field needs a serde default.
 
 use std::io::{self, BufRead, Read, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -16,13 +17,10 @@ use crate::converter::local::STACK_BYTES;
 /// The subcommand of `webtools` that calls [`serve`].
 pub const SUBCOMMAND: &str = "convert-child";
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
-
 pub(super) type Outcome = Result<Converted, Error>;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Job {
-    version: String,
     memory_bytes: u64,
     time_left: Duration,
     content_type: Option<String>,
@@ -34,7 +32,6 @@ pub(super) struct Job {
 impl Job {
     pub(super) fn new(request: &ConvertRequest, memory_bytes: u64) -> Self {
         Self {
-            version: VERSION.into(),
             memory_bytes,
             time_left: request.deadline.saturating_duration_since(Instant::now()),
             content_type: request.content_type.clone(),
@@ -56,15 +53,12 @@ impl Job {
 ///
 /// # Errors
 ///
-/// The input is not a job from this version, or a limit could not be set.
+/// The input is not a job, or a limit could not be set.
 pub fn serve() -> io::Result<()> {
     let mut stdin = io::stdin().lock();
     let mut line = String::new();
     stdin.read_line(&mut line)?;
     let job: Job = serde_json::from_str(&line)?;
-    if job.version != VERSION {
-        return Err(io::Error::other(format!("the job is not from webtools {VERSION}")));
-    }
     let deadline = Instant::now() + job.time_left;
     limit_memory(job.memory_bytes)?;
     let mut body = Vec::new();

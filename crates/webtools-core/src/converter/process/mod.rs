@@ -49,7 +49,7 @@ pub struct ProcessConverter {
 }
 
 impl ProcessConverter {
-    /// A converter that runs the `webtools` binary at this path, which must be of this version.
+    /// A converter that runs the `webtools` binary at this path.
     pub fn new(program: impl Into<PathBuf>) -> Self {
         Self {
             program: program.into(),
@@ -92,10 +92,7 @@ impl ProcessConverter {
                 );
                 Err(webtools_convert::Error::new(ErrorKind::TooComplex, message).into())
             }
-            _ => {
-                Err(self
-                    .unusable(concat!("did not answer as webtools ", env!("CARGO_PKG_VERSION"))))
-            }
+            _ => Err(self.unusable("did not answer as webtools does")),
         }
     }
 
