@@ -16,3 +16,7 @@ struct Fetch;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/documents.md")]
 struct Documents;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/search.md")]
+struct Search;
