@@ -24,7 +24,7 @@ fn snapshot(name: &str, value: &Value) {
     settings.set_prepend_module_to_snapshot(false);
     settings.add_filter(r"127\.0\.0\.1:\d+", "127.0.0.1:PORT");
     // A description has these words only if the build has the `documents` feature.
-    settings.add_filter(", PDF, Office document", "");
+    settings.add_filter(", PDF, Office document|, and #page=N at that page of a PDF", "");
     settings.bind(|| match value {
         Value::String(text) => insta::assert_snapshot!(name, text),
         _ => insta::assert_json_snapshot!(name, value),
