@@ -49,11 +49,11 @@ fn search() {
 
 #[test]
 fn search_services() {
-    let cloudflare = || SearchService::cloudflare("hunter2", "account");
+    let cloudflare = || SearchService::cloudflare("account", "hunter2");
     let cases = [
         (SearchService::brave(" "), Setting::Credentials),
         (SearchService::exa("hunter2\nx: y"), Setting::Credentials),
-        (SearchService::cloudflare("hunter2", ".."), Setting::Credentials),
+        (SearchService::cloudflare("..", "hunter2"), Setting::Credentials),
         (SearchService::searxng("me:hunter2@a.test"), Setting::BaseUrl),
         (SearchService::searxng("http://a.test/?key=hunter2"), Setting::BaseUrl),
         (SearchService::tavily("hunter2").gateway("main"), Setting::Gateway),

@@ -26,7 +26,7 @@ fn service(name: ServiceName, stand_in: &Site) -> SearchServiceBuilder {
         ServiceName::Exa => SearchService::exa(KEY),
         ServiceName::Tavily => SearchService::tavily(KEY),
         ServiceName::Linkup => SearchService::linkup(KEY),
-        ServiceName::Cloudflare => SearchService::cloudflare(KEY, "acc/1"),
+        ServiceName::Cloudflare => SearchService::cloudflare("acc/1", KEY),
         _ => SearchService::searxng(""),
     };
     builder.base_url(stand_in.url("")).network(direct())

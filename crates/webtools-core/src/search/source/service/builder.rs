@@ -71,10 +71,10 @@ impl SearchService {
 
     /// Cloudflare's Web Search API. The token needs Workers AI Read and AI Gateway Read.
     pub fn cloudflare(
-        token: impl Into<String>,
         account_id: impl Into<String>,
+        api_token: impl Into<String>,
     ) -> SearchServiceBuilder {
-        let mut builder = SearchServiceBuilder::keyed(ServiceName::Cloudflare, token.into());
+        let mut builder = SearchServiceBuilder::keyed(ServiceName::Cloudflare, api_token.into());
         builder.cloudflare.account = Some(account_id.into());
         builder
     }
