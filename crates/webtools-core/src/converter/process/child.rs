@@ -1,7 +1,7 @@
 //! The child's side of a [`ProcessConverter`](super::ProcessConverter).
 //!
-//! The parent writes a [`Job`] as one line of JSON and then the body. The child answers with an
-//! [`Outcome`] as JSON. A host and its binary are upgraded apart, so both stay readable across
+//! The parent writes a `Job` as one line of JSON and then the body. The child answers with an
+//! `Outcome` as JSON. A host and its binary are upgraded apart, so both stay readable across
 //! releases: a new field needs a serde default.
 
 use std::io::{self, BufRead, Read, Write};
