@@ -30,7 +30,11 @@ impl Fuzz {
         sh.copy_file("Cargo.lock", "fuzz/Cargo.lock")?;
         for target in targets {
             // Our crates forbid unsafe code, so a sanitizer would cost speed and find little.
-            cmd!(sh, "cargo +nightly fuzz run --sanitizer none --codegen-units 16 {target} --")
+            cmd!(sh, "cargo +nightly fuzz run --sanitizer none --codegen-units 16 {target}")
+                .arg(sh.create_dir(format!("fuzz/corpus/{target}"))?)
+                // Selection needs whole pages, which mutation alone is slow to reach.
+                .args((target == "html").then_some("crates/webtools-convert/tests/html/pages"))
+                .arg("--")
                 .arg(format!("-dict=fuzz/dictionaries/{target}.dict"))
                 .arg(format!("-max_total_time={seconds}"))
                 .args(["-timeout=10", "-len_control=20", "-print_final_stats=1"])

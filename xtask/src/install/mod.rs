@@ -112,7 +112,7 @@ impl Trial<'_> {
         sh.write_file("src/main.rs", code)?;
         workspace.cargo("install").args(["--debug", "--path", ".", "--root"]).arg(folder).run()?;
         // The example keeps the default policy, so its fetch of a loopback page must be refused.
-        let results = [SEARCH_RESULT, "Fetch failed"];
+        let results = [SEARCH_RESULT, "not allowed"];
         self.expect_output(&folder.join("bin/new-agent"), &["When is high water?"], &results)
     }
 

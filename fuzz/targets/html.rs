@@ -1,0 +1,16 @@
+//! Any markup is parsed, selected from and rendered, with anchors inside the content.
+
+#![no_main]
+
+use webtools_convert::{Format, Input, convert, refresh_target};
+
+libfuzzer_sys::fuzz_target!(|html: &[u8]| {
+    let input = Input::new(html).content_type("text/html; charset=utf-8").url("https://a.test/b/");
+    refresh_target(&input);
+    for format in [Format::Auto, Format::Full, Format::Text] {
+        let Ok(page) = convert(&input.clone().format(format)) else { continue };
+        let chars = page.content.chars().count();
+        assert!(page.anchors.values().all(|&offset| offset <= chars), "{page:?}");
+        assert!(page.title.is_none_or(|title| !title.contains('\n')));
+    }
+});
