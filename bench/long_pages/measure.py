@@ -37,7 +37,7 @@ class Cost:
     downloads: int
     chars: int
     found: bool
-    first: bool = False
+    first: bool | None = None
 
 
 class Site:
@@ -121,9 +121,11 @@ def spread_facts(windows: list[str]) -> list[str]:
 
 
 def row(name: str, costs: list[Cost]) -> str:
+    ranked = [c.first for c in costs if c.first is not None]
+    first = f"{mean(ranked):.1%}" if ranked else ""
     return (
         f"| {name} | {len(costs)} | {mean(c.found for c in costs):.1%} "
-        f"| {mean(c.first for c in costs):.1%} | {mean(c.calls for c in costs):.2f} "
+        f"| {first} | {mean(c.calls for c in costs):.2f} "
         f"| {mean(c.downloads for c in costs):.2f} | {mean(c.chars for c in costs):,.0f} |"
     )
 
