@@ -119,3 +119,30 @@ fn a_cookie_policy_is_no_consent_notice() {
     );
     check(&html, &[PROSE], &["rights"]);
 }
+
+#[test]
+fn a_tiny_page_keeps_all_but_its_furniture() {
+    let html = "<title>Berth closed</title><nav><a href=/>Home</a></nav><div><h1>Berth closed</h1>\
+        <p>This berth is closed for dredging until the spring. Ships that were booked into it have \
+        been moved to the east quay at no extra charge.</p><p><a href=/more>More information</a></div>";
+    check(html, &["[More information](https://example.com/more)"], &["Home"]);
+}
+
+#[test]
+fn a_callout_is_kept_though_it_is_an_aside() {
+    for naming in ["class=note", "class='docs-aside docs-aside--caution'", "role=note"] {
+        let aside = format!(
+            "<p>{PROSE}</p><aside {naming}>Close the lock first.</aside><p>{PROSE} Again.</p>"
+        );
+        check(&article(&aside), &["Close the lock first."], &["Shop"]);
+    }
+}
+
+#[test]
+fn a_picture_that_ends_the_text_is_kept() {
+    let html = format!(
+        "<main><h1>Tides</h1><p>{PROSE}</p><p>{PROSE} Again.</p><p><img src=/may.png alt='Tides in May'>\
+         </p></main><div><img src=/ad.png alt='Boats for sale'></div><footer>All rights reserved</footer>"
+    );
+    check(&html, &["![Tides in May](https://example.com/may.png)"], &["Boats for sale"]);
+}

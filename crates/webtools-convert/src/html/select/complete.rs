@@ -18,6 +18,11 @@ const PREFACE: f32 = 1000.0;
 /// Bytes of text that make a paragraph, and a body too short for trimming it to save anything.
 const PARAGRAPH: f32 = 100.0;
 const SHORT_BODY: f32 = 1500.0;
+/// A page with no more text than this costs less than one more call to read the rest of it.
+const TINY_PAGE: f32 = 400.0;
+/// The words by which a class or a role names a box in the run of the text.
+const CALLOUTS: [&str; 9] =
+    ["note", "tip", "hint", "warning", "caution", "danger", "callout", "admonition", "footnote"];
 /// In a manual, at least one block in this many has code.
 const BLOCKS_PER_CODE: usize = 12;
 
@@ -31,6 +36,36 @@ pub(super) fn complete(
     complete_likes(layout, near, scores, kept);
     complete_posts(layout, kept);
     complete_reference(layout, kept);
+    keep_callouts(layout, kept);
+    keep_tiny_page(layout, kept);
+}
+
+/// A note or a warning that directly follows kept text is kept, though it be marked up as an aside.
+fn keep_callouts(layout: &Layout<'_>, kept: &mut [bool]) {
+    let is_callout = |part: &Container| {
+        let node = layout.page.dom.node(part.node);
+        let names = node.classes().chain(node.attr(Attr::Role));
+        node.tag() == "aside"
+            && names.flat_map(|name| name.split(['-', '_'])).any(|word| CALLOUTS.contains(&word))
+    };
+    for part in layout.outermost(is_callout) {
+        if part.blocks.start > 0 && kept[part.blocks.start - 1] {
+            kept[part.blocks.clone()].fill(true);
+        }
+    }
+}
+
+/// Status pages, error pages and stubs have too little text for scores to mean much.
+fn keep_tiny_page(layout: &Layout<'_>, kept: &mut [bool]) {
+    if layout.length.total() > TINY_PAGE {
+        return;
+    }
+    let furniture: u32 = ["nav", "header", "footer", "overlay", "consent"].map(kind).iter().sum();
+    let parts = layout.outermost(|it| it.kinds & furniture != 0);
+    for (index, block) in layout.blocks.all.iter().enumerate() {
+        let is_menu = block.linked * 2.0 > block.length && layout.owner(index).tag() != "p";
+        kept[index] |= !is_menu && !parts.iter().any(|it| it.blocks.contains(&index));
+    }
 }
 
 /// A paragraph between two kept blocks of its own container is kept with them.

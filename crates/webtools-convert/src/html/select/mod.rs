@@ -101,7 +101,12 @@ fn kept_nodes(layout: &Layout<'_>, kept: &[bool]) -> Vec<bool> {
         nodes[block.extent.clone()].fill(true);
     }
     for &(picture, next) in &blocks.pictures {
-        nodes[picture] = next > 0 && kept[next - 1] && kept.get(next) == Some(&true);
+        let Some(before) = next.checked_sub(1).filter(|&before| kept[before]) else { continue };
+        // A picture may also end the text that it belongs to, alone or in a paragraph of its own.
+        let body = layout.owner(before).parent().id;
+        let mut holders = page.dom.node(picture).ancestors().take(2);
+        let ends_body = layout.owner(before).tag() == "p" && holders.any(|it| it.id == body);
+        nodes[picture] = ends_body || kept.get(next) == Some(&true);
     }
     for id in (1..nodes.len()).rev() {
         nodes[page.dom.node(id).parent().id] |= nodes[id];
