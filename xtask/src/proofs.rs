@@ -1,12 +1,14 @@
-//! Runs the proofs in `proofs/` and `fuzz/`, which are apart so that the other tasks build quickly.
+//! Runs the proofs in `crates/load` and `xtask/fuzz`, kept apart so that other tasks build quickly.
 
 use anyhow::Result;
 use xshell::cmd;
 
 use crate::workspace::Workspace;
 
+const FUZZ: &str = "xtask/fuzz";
+
 pub(crate) fn run(workspace: &Workspace, proof: &str) -> Result<()> {
-    Ok(cmd!(workspace.sh, "cargo run --release --locked --package proofs -- {proof}").run()?)
+    Ok(cmd!(workspace.sh, "cargo run --release --locked --package load -- {proof}").run()?)
 }
 
 #[derive(clap::Args)]
@@ -24,18 +26,21 @@ impl Fuzz {
         let (sh, seconds) = (&workspace.sh, self.seconds.to_string());
         let mut targets = self.targets;
         if targets.is_empty() {
-            targets.extend(cmd!(sh, "cargo fuzz list").read()?.lines().map(String::from));
+            targets.extend(
+                cmd!(sh, "cargo fuzz list --fuzz-dir {FUZZ}").read()?.lines().map(String::from),
+            );
         }
         // Fuzzes the versions of the dependencies that the product is locked to.
-        sh.copy_file("Cargo.lock", "fuzz/Cargo.lock")?;
+        sh.copy_file("Cargo.lock", format!("{FUZZ}/Cargo.lock"))?;
         for target in targets {
             // Our crates forbid unsafe code, so a sanitizer would cost speed and find little.
-            cmd!(sh, "cargo +nightly fuzz run --sanitizer none --codegen-units 16 {target}")
-                .arg(sh.create_dir(format!("fuzz/corpus/{target}"))?)
+            cmd!(sh, "cargo +nightly fuzz run --sanitizer none --codegen-units 16")
+                .args(["--fuzz-dir", FUZZ, &target])
+                .arg(sh.create_dir(format!("{FUZZ}/corpus/{target}"))?)
                 // Selection needs whole pages, which mutation alone is slow to reach.
                 .args((target == "html").then_some("crates/webtools-convert/tests/html/pages"))
                 .arg("--")
-                .arg(format!("-dict=fuzz/dictionaries/{target}.dict"))
+                .arg(format!("-dict={FUZZ}/dictionaries/{target}.dict"))
                 .arg(format!("-max_total_time={seconds}"))
                 .args(["-timeout=10", "-len_control=20", "-print_final_stats=1"])
                 .run()?;

@@ -188,7 +188,7 @@ async fn convert_reports_each_file_in_order_even_after_a_failure() {
 #[tokio::test]
 async fn the_bundled_page_converts_as_the_readme_shows() {
     let readme = std::fs::read_to_string("../../README.md").unwrap();
-    let Run { status, stdout, .. } = run("convert ../../samples/tides.html").await;
+    let Run { status, stdout, .. } = run("convert ../../examples/tides.html").await;
     assert!(status == Some(0) && stdout.starts_with("# Reading a tide table"), "{stdout}");
     assert!(readme.contains(stdout.trim_end()), "{stdout}");
 }

@@ -1,6 +1,6 @@
 """Compares `webtools convert` with markitdown on a folder of documents, as a Markdown table.
 
-python bench/documents/compare.py target/release/webtools FOLDER
+python xtask/bench/documents/compare.py target/release/webtools FOLDER
 """
 
 import argparse

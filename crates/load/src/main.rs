@@ -38,7 +38,7 @@ async fn run(arguments: &[&str]) -> Result<()> {
         ["growth"] => growth::prove(&Server::spawn()?),
         [growth::CHILD, url] => growth::measure(url).await,
         [server::CHILD] => server::serve().await,
-        _ => bail!("usage: proofs load|growth"),
+        _ => bail!("name one proof: load or growth"),
     }
 }
 

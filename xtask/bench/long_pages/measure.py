@@ -1,6 +1,6 @@
 """Measure what it costs to reach a fact in a long page, by paging and by `find`.
 
-    python3 bench/long_pages/measure.py target/release/webtools CORPUS
+    python3 xtask/bench/long_pages/measure.py target/release/webtools CORPUS
 
 CORPUS holds `html/*.html.gz`. The pages are served on loopback and read through `webtools mcp`.
 """
