@@ -9,7 +9,7 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Kind, sniff};
 
 /// The form in which a body is returned.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -98,6 +98,8 @@ pub struct Input<'a> {
     pub(crate) format: Format,
     pub(crate) truncated: bool,
     pub(crate) deadline: Option<Instant>,
+    kind: Option<Kind>,
+    first_page: Option<u32>,
     cancel: Option<Cancel>,
 }
 
@@ -111,6 +113,8 @@ impl<'a> Input<'a> {
             format: Format::Auto,
             truncated: false,
             deadline: None,
+            kind: None,
+            first_page: None,
             cancel: None,
         }
     }
@@ -125,6 +129,19 @@ impl<'a> Input<'a> {
     /// conversion start at that page. Without a valid absolute URL, links stay as written.
     pub fn url<'u>(mut self, url: impl Into<Option<&'u str>>) -> Self {
         self.url = url.into().and_then(|url| Url::parse(url).ok());
+        self
+    }
+
+    /// What [`sniff`] said of these bytes and their type, so that it need not be asked again.
+    pub fn kind(mut self, kind: Kind) -> Self {
+        self.kind = Some(kind);
+        self
+    }
+
+    /// The page of a PDF, counted from 1, at which its conversion starts. This overrules the URL's
+    /// `#page=N`.
+    pub fn first_page(mut self, page: impl Into<Option<u32>>) -> Self {
+        self.first_page = page.into();
         self
     }
 
@@ -150,6 +167,19 @@ impl<'a> Input<'a> {
     pub fn cancel(mut self, cancel: Cancel) -> Self {
         self.cancel = Some(cancel);
         self
+    }
+
+    pub(crate) fn sniffed(&self) -> Kind {
+        self.kind.unwrap_or_else(|| sniff(self.bytes, self.content_type))
+    }
+
+    /// The page that the caller asked for, or else the `page` of a fragment like `#page=3&zoom=200`.
+    #[cfg_attr(not(feature = "documents"), expect(dead_code))]
+    pub(crate) fn requested_page(&self) -> Option<u32> {
+        self.first_page.or_else(|| {
+            let mut parameters = self.url.as_ref()?.fragment()?.split('&');
+            parameters.find_map(|parameter| parameter.strip_prefix("page=")?.parse().ok())
+        })
     }
 
     /// Called between steps of long work.

@@ -22,6 +22,7 @@ mod html;
 mod input;
 mod json;
 mod media_type;
+mod metadata;
 mod output;
 mod sniff;
 
@@ -31,6 +32,7 @@ pub use error::{Error, ErrorKind};
 pub use html::training;
 pub use input::{Cancel, Format, Input, UnknownFormat};
 pub use media_type::{media_type, media_type_for};
+pub use metadata::Metadata;
 pub use output::{Converted, Via};
 pub use sniff::{Kind, SNIFF_BYTES, sniff};
 
@@ -41,7 +43,7 @@ pub use sniff::{Kind, SNIFF_BYTES, sniff};
 /// The body is binary, cannot be read, or the deadline passed or the caller cancelled meanwhile.
 pub fn convert(input: &Input<'_>) -> Result<Converted, Error> {
     input.checkpoint()?;
-    let kind = sniff(input.bytes, input.content_type);
+    let kind = input.sniffed();
     match (kind, input.format) {
         (Kind::Binary, _) => Err(Error::unsupported("the body is binary, not text or a document")),
         (Kind::Document, Format::Raw) => Err(Error::unsupported("a document has no raw text")),
@@ -54,7 +56,7 @@ pub fn convert(input: &Input<'_>) -> Result<Converted, Error> {
 pub fn refresh_target(input: &Input<'_>) -> Option<String> {
     // A redirect stub is a few hundred bytes, or a few thousand with analytics scripts.
     const LARGEST_STUB: usize = 32_000;
-    if input.bytes.len() > LARGEST_STUB || sniff(input.bytes, input.content_type) != Kind::Html {
+    if input.bytes.len() > LARGEST_STUB || input.sniffed() != Kind::Html {
         return None;
     }
     let target = html::refresh_target(&charset::decode(input, Kind::Html))?;

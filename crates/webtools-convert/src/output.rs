@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Metadata;
+
 /// How a body became the content that a model reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -40,10 +42,19 @@ pub struct Converted {
     /// Whether only some pages of a document were read. A conversion that starts at another
     /// `#page=N` then gives other content.
     pub partial: bool,
+    /// What the page or document says about itself.
+    #[serde(default, skip_serializing_if = "Metadata::is_empty")]
+    pub metadata: Metadata,
+    /// Whether the page shows next to nothing until its scripts have run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_scripts: bool,
+    /// The pages of a PDF, counted from 1, that were read and are pictures with no text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scanned_pages: Vec<u32>,
 }
 
 impl Converted {
-    /// Complete content with no title, notes or anchors.
+    /// Complete content with no title, notes, anchors or findings.
     pub fn new(content: impl Into<String>, via: Via) -> Self {
         Self {
             content: content.into(),
@@ -52,6 +63,9 @@ impl Converted {
             notes: Vec::new(),
             anchors: BTreeMap::new(),
             partial: false,
+            metadata: Metadata::default(),
+            needs_scripts: false,
+            scanned_pages: Vec::new(),
         }
     }
 }

@@ -23,6 +23,7 @@ pub(super) enum Attr {
     /// What a script or a test calls the element.
     Component,
     Content,
+    DateTime,
     Display,
     Encoding,
     Height,
@@ -31,11 +32,17 @@ pub(super) enum Attr {
     HttpEquiv,
     Id,
     ItemProp,
+    ItemScope,
+    ItemType,
+    /// A human language.
+    Lang,
+    /// A programming language.
     Language,
     /// The address that a lazy loader will give an image.
     LazySrc,
     Name,
     Open,
+    Rel,
     Role,
     RowSpan,
     ShadowRootMode,
@@ -46,6 +53,7 @@ pub(super) enum Attr {
     Tex,
     Title,
     Type,
+    Value,
     Width,
 }
 
@@ -71,6 +79,7 @@ impl Attr {
             "colspan" => Self::ColSpan,
             "data-testid" | "data-component" | "data-hook" => Self::Component,
             "content" => Self::Content,
+            "datetime" => Self::DateTime,
             "display" => Self::Display,
             "encoding" => Self::Encoding,
             "height" => Self::Height,
@@ -79,10 +88,14 @@ impl Attr {
             "http-equiv" => Self::HttpEquiv,
             "id" => Self::Id,
             "itemprop" => Self::ItemProp,
+            "itemscope" => Self::ItemScope,
+            "itemtype" => Self::ItemType,
+            "lang" | "xml:lang" => Self::Lang,
             "data-lang" | "data-language" | "language" => Self::Language,
             "data-src" | "data-lazy-src" | "data-original" => Self::LazySrc,
             "name" | "property" => Self::Name,
             "open" => Self::Open,
+            "rel" => Self::Rel,
             "role" => Self::Role,
             "rowspan" => Self::RowSpan,
             "shadowrootmode" => Self::ShadowRootMode,
@@ -93,6 +106,7 @@ impl Attr {
             "data-tex" | "data-latex" => Self::Tex,
             "title" => Self::Title,
             "type" => Self::Type,
+            "value" => Self::Value,
             "width" => Self::Width,
             _ => return None,
         })

@@ -2,7 +2,7 @@
 
 use super::attr::Attr;
 use super::dom::Node;
-use super::page::{Page, Role};
+use super::view::{Role, View};
 
 /// A `<code>` of several lines that has its parent to itself.
 pub(super) fn stands_alone(code: Node<'_>) -> bool {
@@ -68,7 +68,7 @@ pub(super) fn is_gutter(node: Node<'_>) -> bool {
 }
 
 /// The listing's text, with its own whitespace and without gutters or buttons.
-pub(super) fn text(page: &Page<'_>, listing: Node<'_>) -> String {
+pub(super) fn text(page: &View<'_>, listing: Node<'_>) -> String {
     let mut text = Listing::default();
     text.read(page, listing);
     let text = text.text.replace('\u{a0}', " ").replace('\u{200b}', "");
@@ -85,7 +85,7 @@ struct Listing {
 }
 
 impl Listing {
-    fn read(&mut self, page: &Page<'_>, parent: Node<'_>) {
+    fn read(&mut self, page: &View<'_>, parent: Node<'_>) {
         // Between table rows, or lines that are blocks, whitespace only lays out the source.
         let lays_out = parent.tag() != "pre"
             && parent.child_elements().next().is_some_and(|it| page.role(it).is_block());
@@ -105,7 +105,7 @@ impl Listing {
         }
     }
 
-    fn line(&mut self, page: &Page<'_>, line: Node<'_>) {
+    fn line(&mut self, page: &View<'_>, line: Node<'_>) {
         if !self.text.is_empty() && !self.text.ends_with('\n') {
             self.text.push('\n');
         }

@@ -24,17 +24,39 @@ pub(super) struct Dom<'a> {
     pub flattened: bool,
 }
 
-/// What a page says about itself outside its visible tree.
+/// What a page says about itself outside its visible tree. Values are as written: character
+/// references are still encoded.
 #[derive(Debug, Default)]
 pub(super) struct Head<'a> {
     pub title: Option<&'a str>,
-    pub social_title: Option<&'a str>,
-    pub social_type: Option<&'a str>,
-    pub description: Option<&'a str>,
     pub base: Option<&'a str>,
     pub refresh: Option<&'a str>,
+    /// The name and the content of each `<meta>`. One with an `itemprop` is also a node.
+    pub metas: Vec<(&'a str, &'a str)>,
+    /// The `rel` and the address of each `<link>`, likewise.
+    pub links: Vec<(&'a str, &'a str)>,
     pub json_ld: Vec<&'a str>,
-    pub has_scripts: bool,
+    /// The other scripts, be they code or data.
+    pub scripts: Vec<Script<'a>>,
+    /// The source of each `<noscript>` that was passed over.
+    pub noscripts: Vec<&'a str>,
+}
+
+impl<'a> Head<'a> {
+    /// The content of the first `<meta>` of this name that has any.
+    pub(super) fn meta(&self, name: &str) -> Option<&'a str> {
+        let mut named = self.metas.iter().filter(|(own, _)| own.eq_ignore_ascii_case(name));
+        named.find_map(|&(_, content)| (!content.trim_ascii().is_empty()).then_some(content))
+    }
+}
+
+/// A `<script>`. What it lacks is empty.
+#[derive(Debug)]
+pub(super) struct Script<'a> {
+    pub kind: &'a str,
+    pub id: &'a str,
+    pub src: &'a str,
+    pub text: &'a str,
 }
 
 #[derive(Debug)]

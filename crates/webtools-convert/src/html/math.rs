@@ -2,7 +2,7 @@
 
 use super::attr::Attr;
 use super::dom::Node;
-use super::page::one_line;
+use super::view::one_line;
 
 /// The class of an element that holds all the copies of one formula.
 pub(super) fn is_formula_class(class: &str) -> bool {

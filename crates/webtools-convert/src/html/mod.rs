@@ -1,6 +1,6 @@
 //! HTML to Markdown: parse once, choose, render.
 //!
-//! [`parse`] builds a [`dom`], [`page`] gives each node a role, [`select`] chooses the main content
+//! [`parse`] builds a [`dom`], [`view`] gives each node a role, [`select`] chooses the main content
 //! and [`render`] writes it. A page that shows next to nothing is read again for what it hides.
 
 mod attr;
@@ -8,20 +8,20 @@ mod code;
 mod dom;
 mod math;
 mod metadata;
-mod page;
 mod parse;
 mod render;
 mod select;
 mod table;
 mod tabs;
+mod view;
 mod visibility;
 
 use self::dom::Dom;
-use self::page::{Hidden, Page};
 use self::parse::{Noscript, parse};
 #[cfg(feature = "unstable-training")]
 pub use self::select::training;
 use self::select::{Model, Selection};
+use self::view::{Hidden, View};
 use crate::{Converted, Error, Format, Input, Via};
 
 /// A page with fewer bytes of prose than this, outside its menus, is nearly empty.
@@ -45,8 +45,9 @@ fn convert_with(html: &str, model: Option<&Model>, input: &Input<'_>) -> Result<
             Shows::Content => {}
             Shows::HiddenContent => converted.notes.push(READ_HIDDEN.into()),
             Shows::Little { prose } => {
-                let is_shell = page.dom.head.has_scripts && prose < NEARLY_EMPTY / 2;
+                let is_shell = !page.dom.head.scripts.is_empty() && prose < NEARLY_EMPTY / 2;
                 let enough = prose + if is_shell { 1 } else { NEARLY_EMPTY };
+                converted.needs_scripts = is_shell;
                 converted.notes.extend(is_shell.then(|| NEEDS_SCRIPTS.into()));
                 append_declared_text(&mut converted, page.dom, enough, input)?;
             }
@@ -65,10 +66,10 @@ enum Shows {
 fn with_page<T>(
     html: &str,
     input: &Input<'_>,
-    read: impl FnOnce(&Page<'_>, Shows) -> Result<T, Error>,
+    read: impl FnOnce(&View<'_>, Shows) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let dom = parse(html, Noscript::Skip, input)?;
-    let page = Page::new(&dom, Hidden::Skip);
+    let page = View::new(&dom, Hidden::Skip);
     let prose = select::prose_length(&page, NEARLY_EMPTY);
     if prose >= NEARLY_EMPTY {
         return read(&page, Shows::Content);
@@ -76,7 +77,7 @@ fn with_page<T>(
     // A short page is not an empty one: what is hidden has to be much more.
     let enough = prose + NEARLY_EMPTY;
     let revealed = parse(html, Noscript::Read, input)?;
-    let revealed = Page::new(&revealed, Hidden::Read);
+    let revealed = View::new(&revealed, Hidden::Read);
     if select::prose_length(&revealed, enough) >= enough {
         read(&revealed, Shows::HiddenContent)
     } else {
@@ -92,7 +93,7 @@ pub(crate) fn refresh_target(html: &str) -> Option<String> {
     metadata::refresh_target(&mentions_refresh.then(|| parse(html, Noscript::Skip, &input))?.ok()?)
 }
 
-fn read(page: &Page<'_>, model: Option<&Model>, input: &Input<'_>) -> Result<Converted, Error> {
+fn read(page: &View<'_>, model: Option<&Model>, input: &Input<'_>) -> Result<Converted, Error> {
     input.checkpoint()?;
     let title = metadata::title(page);
     let selection = match input.format {
@@ -123,7 +124,7 @@ fn append_declared_text(
         return Ok(());
     }
     let declared = parse(&html, Noscript::Skip, input)?;
-    let declared = Page::new(&declared, Hidden::Skip);
+    let declared = View::new(&declared, Hidden::Skip);
     let text = render::render(&declared, &Selection::everything(&declared), input)?.content;
     if text.len() >= enough {
         let gap = if converted.content.is_empty() { "" } else { "\n\n" };

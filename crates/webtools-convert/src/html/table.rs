@@ -3,7 +3,7 @@
 use super::attr::Attr;
 use super::code;
 use super::dom::Node;
-use super::page::{Page, Role};
+use super::view::{Role, View};
 
 /// A cell with more text than this, in a table without headers, is a part of a page.
 const LONGEST_DATUM: usize = 1000;
@@ -61,7 +61,7 @@ pub(super) struct Grid<'d> {
 }
 
 impl<'d> Grid<'d> {
-    pub(super) fn new(page: &Page<'d>, table: Node<'d>) -> Self {
+    pub(super) fn new(page: &View<'d>, table: Node<'d>) -> Self {
         let is_shown = |node: &Node<'_>| page.role(*node) != Role::Skip;
         let mut grid = Vec::new();
         // For each column, the first row that the cell above no longer covers.
@@ -105,7 +105,7 @@ impl<'d> Grid<'d> {
 }
 
 /// A first row is the header, unless it is a name and its values like the rows below.
-fn is_header<'d>(page: &Page<'d>, row: &[Slot<'d>]) -> bool {
+fn is_header<'d>(page: &View<'d>, row: &[Slot<'d>]) -> bool {
     match row {
         [Slot::Cell(name), Slot::Cell(value), ..] if name.tag() == "th" && value.tag() == "td" => {
             name.parent().parent().tag() == "thead" || !page.has_text(*name)

@@ -36,7 +36,7 @@ pub(super) fn read(input: &Input<'_>) -> Result<Converted, Error> {
     })
 }
 
-/// Reads from the page that the URL names to the end, and then the earlier ones.
+/// Reads from the requested page to the end, and then the earlier ones.
 fn read_until(
     input: &Input<'_>,
     mut is_enough: impl FnMut(&Page) -> bool,
@@ -45,7 +45,7 @@ fn read_until(
     let markup = Markup::from(input.format);
     let reader = Reader::open(input.bytes, markup)?;
     let total = reader.page_count();
-    let first = requested_page(input).filter(|page| (1..=total).contains(page)).unwrap_or(1);
+    let first = input.requested_page().filter(|page| (1..=total).contains(page)).unwrap_or(1);
 
     let mut pages = BTreeMap::new();
     let mut keep = |number, page: Page| {
@@ -75,6 +75,8 @@ fn read_until(
     document.title = reader.title().filter(|title| !is_placeholder_title(title));
     document.title = document.title.or_else(|| opening_heading(pages.get(&1)?));
     document.notes = loss_notes(&pages);
+    let scanned = pages.iter().filter(|(_, page)| page.loss == Some(Loss::Scanned));
+    document.scanned_pages = scanned.map(|(number, _)| *number).collect();
     if reader.has_lost_pages() {
         document.notes.push("the file is damaged, so pages are missing".into());
     }
@@ -86,12 +88,6 @@ fn read_until(
             .push(format!("{unread} of {total} not read; #page={next} on the URL continues"));
     }
     Ok(document)
-}
-
-/// The `page` among a fragment's parameters, as in `#page=3&zoom=200`.
-fn requested_page(input: &Input<'_>) -> Option<u32> {
-    let mut parameters = input.url.as_ref()?.fragment()?.split('&');
-    parameters.find_map(|parameter| parameter.strip_prefix("page=")?.parse().ok())
 }
 
 fn require_text(pages: &BTreeMap<u32, Page>) -> Result<(), Error> {

@@ -16,10 +16,11 @@ use html5ever::LocalName;
 use html5ever::tokenizer::{self, TagKind, TokenSink};
 use html5ever::tree_builder::{Tracer, TreeBuilder, TreeBuilderOpts};
 
+pub(super) use self::scan::every_attribute;
 use self::scan::{Scanner, StartTag, Token};
 use self::sink::{Handle, Sink, attribute_ticket};
 use super::attr::{Attr, value_of};
-use super::dom::{Dom, Node};
+use super::dom::{Dom, Node, Script};
 use crate::{Error, ErrorKind, Input};
 
 /// The builder's work for a tag grows with its depth, and so does the renderer's stack. The
@@ -128,8 +129,12 @@ impl<'a> Parser<'a> {
 
     fn start(&mut self, tag: StartTag<'a>) {
         match &*tag.name {
-            "meta" | "base" => self.read_metadata(),
-            "link" | "source" | "frameset" | "plaintext" => {}
+            "meta" | "link" if self.attribute(Attr::ItemProp).is_some() => {
+                self.read_declaration(&tag.name);
+                self.open(&tag);
+            }
+            "meta" | "link" | "base" => self.read_declaration(&tag.name),
+            "source" | "frameset" | "plaintext" => {}
             // Left unclosed, each of these lengthens a list that the builder searches at every tag.
             "object" | "applet" | "marquee" => {}
             "noscript" if self.noscript == Noscript::Read => {}
@@ -207,7 +212,8 @@ impl<'a> Parser<'a> {
 
     /// An element whose content is not markup.
     fn raw_element(&mut self, tag: StartTag<'a>) {
-        let kind = value_of(self.scanner.attributes(), Attr::Type).unwrap_or_default();
+        let [kind, id, src] =
+            [Attr::Type, Attr::Id, Attr::Src].map(|it| self.attribute(it).unwrap_or_default());
         // Browsers ignore the slash of `<script/>` and lose the rest of the page, which no author
         // means.
         let text = if tag.self_closing { "" } else { self.scanner.raw_text(&tag.name) };
@@ -221,7 +227,8 @@ impl<'a> Parser<'a> {
                 self.text(text);
                 self.send_tag(TagKind::EndTag, tag.name);
             }
-            "script" => self.dom.head.has_scripts = true,
+            "script" => self.dom.head.scripts.push(Script { kind, id, src, text }),
+            "noscript" => self.dom.head.noscripts.push(text),
             _ => {}
         }
     }
@@ -254,19 +261,24 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn read_metadata(&mut self) {
-        let value = |name| value_of(self.scanner.attributes(), name);
+    /// An attribute of the latest tag.
+    fn attribute(&self, name: Attr) -> Option<&'a str> {
+        value_of(self.scanner.attributes(), name)
+    }
+
+    fn read_declaration(&mut self, tag: &str) {
+        let [name, header, content, rel, href] =
+            [Attr::Name, Attr::HttpEquiv, Attr::Content, Attr::Rel, Attr::Href]
+                .map(|it| self.attribute(it));
         let head = &mut self.dom.head;
-        let key = value(Attr::Name).or(value(Attr::HttpEquiv)).unwrap_or_default();
-        let (field, content) = match key.trim().to_ascii_lowercase().as_str() {
-            "og:title" => (&mut head.social_title, Attr::Content),
-            "og:type" => (&mut head.social_type, Attr::Content),
-            "description" | "og:description" => (&mut head.description, Attr::Content),
-            "refresh" if value(Attr::HttpEquiv).is_some() => (&mut head.refresh, Attr::Content),
-            "" => (&mut head.base, Attr::Href),
-            _ => return,
-        };
-        *field = field.or(value(content));
+        match tag {
+            "base" => head.base = head.base.or(href),
+            "link" => head.links.extend(rel.zip(href)),
+            _ if header.is_some_and(|it| it.trim().eq_ignore_ascii_case("refresh")) => {
+                head.refresh = head.refresh.or(content);
+            }
+            _ => head.metas.extend(name.or(header).map(str::trim).zip(content)),
+        }
     }
 
     fn send_tag(&self, kind: TagKind, name: LocalName) {

@@ -79,7 +79,7 @@ impl<'a> Scanner<'a> {
         self.html.as_bytes().get(self.at + ahead).copied()
     }
 
-    fn take_while(&mut self, wanted: impl Fn(u8) -> bool) -> &'a str {
+    fn take_run(&mut self, wanted: impl Fn(u8) -> bool) -> &'a str {
         let rest = &self.html[self.at..];
         let length = rest.bytes().position(|byte| !wanted(byte)).unwrap_or(rest.len());
         self.at += length;
@@ -114,7 +114,7 @@ impl<'a> Scanner<'a> {
 
     /// Reads from a tag's name to its `>`. A tag that the source ends in is no tag.
     fn tag(&mut self) -> Option<StartTag<'a>> {
-        let name = self.take_while(|byte| !ends_name(byte));
+        let name = self.take_run(|byte| !ends_name(byte));
         let name = if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
             LocalName::from(name.to_ascii_lowercase())
         } else {
@@ -123,7 +123,7 @@ impl<'a> Scanner<'a> {
         self.attributes.clear();
         let start = self.at;
         loop {
-            let gap = self.take_while(|byte| byte.is_ascii_whitespace() || byte == b'/');
+            let gap = self.take_run(|byte| byte.is_ascii_whitespace() || byte == b'/');
             if self.peek(0)? == b'>' {
                 let source = &self.html[start..self.at];
                 self.at += 1;
@@ -133,11 +133,15 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn attribute(&mut self) {
+    fn name_and_value(&mut self) -> (&'a str, &'a str) {
         self.at += usize::from(self.peek(0) == Some(b'='));
-        let name = self.take_while(|byte| !ends_name(byte) && byte != b'=');
-        self.take_while(|byte| byte.is_ascii_whitespace());
-        let value = if self.peek(0) == Some(b'=') { self.value() } else { "" };
+        let name = self.take_run(|byte| !ends_name(byte) && byte != b'=');
+        self.take_run(|byte| byte.is_ascii_whitespace());
+        (name, if self.peek(0) == Some(b'=') { self.value() } else { "" })
+    }
+
+    fn attribute(&mut self) {
+        let (name, value) = self.name_and_value();
         if let Some(name) = Attr::named(name)
             && self.attributes.iter().all(|earlier| earlier.name != name)
             // Half a formula is worse than none, as another copy may be whole.
@@ -150,11 +154,11 @@ impl<'a> Scanner<'a> {
 
     fn value(&mut self) -> &'a str {
         self.at += 1;
-        self.take_while(|byte| byte.is_ascii_whitespace());
+        self.take_run(|byte| byte.is_ascii_whitespace());
         let quote = match self.peek(0) {
             Some(b'"') => "\"",
             Some(b'\'') => "'",
-            _ => return self.take_while(|byte| !byte.is_ascii_whitespace() && byte != b'>'),
+            _ => return self.take_run(|byte| !byte.is_ascii_whitespace() && byte != b'>'),
         };
         self.at += 1;
         self.skip_past(quote)
@@ -186,6 +190,31 @@ impl<'a> Iterator for Scanner<'a> {
             }
         }
     }
+}
+
+/// The tag, the name and the value as written of every attribute in `html`, known to [`Attr`] or
+/// not. This scans the source again, so it is for the rare page that needs it.
+pub(in crate::html) fn every_attribute(
+    html: &str,
+) -> impl Iterator<Item = (LocalName, &str, &str)> {
+    let mut page = Scanner::new(html, false);
+    let tags = std::iter::from_fn(move || {
+        let tag =
+            page.find_map(|token| if let Token::Start(tag) = token { Some(tag) } else { None })?;
+        if matches!(&*tag.name, "script" | "style") && !tag.self_closing {
+            page.raw_text(&tag.name);
+        }
+        Some(tag)
+    });
+    tags.flat_map(|tag| {
+        let mut source = Scanner::new(tag.source, false);
+        std::iter::from_fn(move || {
+            source.take_run(|byte| byte.is_ascii_whitespace() || byte == b'/');
+            source.peek(0)?;
+            let (name, value) = source.name_and_value();
+            Some((tag.name.clone(), name, value))
+        })
+    })
 }
 
 fn opens_markup(bytes: &[u8]) -> bool {

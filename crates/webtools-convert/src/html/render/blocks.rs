@@ -8,8 +8,8 @@ use crate::Error;
 use crate::html::attr::Attr;
 use crate::html::code;
 use crate::html::dom::Node;
-use crate::html::page::Role;
 use crate::html::table::{Grid, Slot};
+use crate::html::view::Role;
 
 /// A cell that spans rows is repeated in each, so that a row can be read alone, unless it is longer
 /// than this.

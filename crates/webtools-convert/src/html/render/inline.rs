@@ -7,7 +7,7 @@ use crate::Error;
 use crate::html::attr::Attr;
 use crate::html::dom::Node;
 use crate::html::math;
-use crate::html::page::Role;
+use crate::html::view::Role;
 
 /// In nodes. A larger superscript is a footnote, or a tag left open.
 const LARGEST_SCRIPT: usize = 16;

@@ -6,7 +6,7 @@ use super::Renderer;
 use super::writer::{Context, Gap};
 use crate::html::attr::Attr;
 use crate::html::dom::{Dom, Node};
-use crate::html::page::{Role, one_line};
+use crate::html::view::{Role, one_line};
 use crate::{Error, Input};
 
 /// The longest URL that `web_fetch` takes.

@@ -14,8 +14,8 @@ use self::links::Links;
 use self::writer::{Context, Gap, Writer};
 use super::attr::Attr;
 use super::dom::{Node, NodeId};
-use super::page::{Page, Role};
 use super::select::Selection;
+use super::view::{Role, View};
 use crate::{Error, Format, Input};
 
 const NODES_PER_CHECKPOINT: usize = 4096;
@@ -28,7 +28,7 @@ pub(super) struct Rendered {
 }
 
 pub(super) fn render(
-    page: &Page<'_>,
+    page: &View<'_>,
     selection: &Selection,
     input: &Input<'_>,
 ) -> Result<Rendered, Error> {
@@ -55,7 +55,7 @@ pub(super) fn render(
 }
 
 struct Renderer<'r> {
-    page: &'r Page<'r>,
+    page: &'r View<'r>,
     selection: &'r Selection,
     input: &'r Input<'r>,
     writer: Writer,
@@ -141,7 +141,7 @@ impl<'r> Renderer<'r> {
 }
 
 /// Each id and `<a name>`, with the offset in characters of the first thing written from it on.
-fn anchors(page: &Page<'_>, places: &[(NodeId, usize)], content: &str) -> BTreeMap<String, usize> {
+fn anchors(page: &View<'_>, places: &[(NodeId, usize)], content: &str) -> BTreeMap<String, usize> {
     let mut anchors = BTreeMap::new();
     let mut places = places.iter().peekable();
     let (mut bytes, mut chars) = (0, 0);

@@ -6,13 +6,13 @@ use std::ops::Range;
 
 use crate::html::attr::Attr;
 use crate::html::dom::{Node, NodeId};
-use crate::html::page::{Page, Role};
+use crate::html::view::{Role, View};
 
 /// What a formula counts for, as its copies' text says nothing about its length.
 const FORMULA: &str = "formula";
 
 #[derive(Default)]
-pub(super) struct Block {
+pub(super) struct TextBlock {
     /// Its first text.
     pub start: NodeId,
     /// Every node from the cut before it to the cut after it.
@@ -38,7 +38,7 @@ pub(super) struct Block {
 
 pub(super) struct Blocks {
     /// The blocks that have text.
-    pub all: Vec<Block>,
+    pub all: Vec<TextBlock>,
     /// Images that stand alone, each with the index of the block after it.
     pub pictures: Vec<(NodeId, usize)>,
     text: String,
@@ -48,9 +48,10 @@ pub(super) struct Blocks {
 
 impl Blocks {
     /// `None` if there are more than `most`.
-    pub(super) fn new(page: &Page<'_>, most: usize) -> Option<Self> {
+    pub(super) fn new(page: &View<'_>, most: usize) -> Option<Self> {
         let blocks = Self { all: vec![], pictures: vec![], text: String::new(), before: vec![] };
-        let mut cutter = Cutter { page, blocks, block: Block::default(), images: Vec::new(), most };
+        let mut cutter =
+            Cutter { page, blocks, block: TextBlock::default(), images: Vec::new(), most };
         cutter.visit(page.dom.root(), Within::default());
         let mut blocks = cutter.blocks;
         if blocks.all.len() > most {
@@ -89,9 +90,9 @@ struct Within {
 }
 
 struct Cutter<'p> {
-    page: &'p Page<'p>,
+    page: &'p View<'p>,
     blocks: Blocks,
-    block: Block,
+    block: TextBlock,
     /// Images since the last cut.
     images: Vec<NodeId>,
     most: usize,

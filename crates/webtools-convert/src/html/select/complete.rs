@@ -9,7 +9,7 @@ use super::surroundings::Surroundings;
 use super::words::kind;
 use crate::html::attr::Attr;
 use crate::html::metadata::Genre;
-use crate::html::page::Role;
+use crate::html::view::Role;
 
 /// A block that scores less than this is dropped even from among kept ones.
 const HOPELESS: f32 = 0.15;

@@ -8,7 +8,7 @@ use super::model::Model;
 use super::surroundings::Surroundings;
 use super::words::{self, KINDS};
 use crate::html::metadata::Genre;
-use crate::html::page::Role;
+use crate::html::view::Role;
 
 /// How a teaser ends, an introduction, a question and a sentence.
 const ENDINGS: [&[char]; 4] =

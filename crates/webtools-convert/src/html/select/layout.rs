@@ -12,7 +12,7 @@ use super::model::Model;
 use super::words;
 use crate::html::dom::{Node, NodeId};
 use crate::html::metadata::{self, Genre};
-use crate::html::page::{Page, Role};
+use crate::html::view::{Role, View};
 
 /// An element in which some block starts.
 #[derive(Clone, Default)]
@@ -42,7 +42,7 @@ pub(super) struct Container {
 }
 
 pub(super) struct Layout<'p> {
-    pub page: &'p Page<'p>,
+    pub page: &'p View<'p>,
     pub blocks: &'p Blocks,
     /// In document order. The first is the root.
     pub containers: Vec<Container>,
@@ -58,7 +58,7 @@ pub(super) struct Layout<'p> {
 
 impl<'p> Layout<'p> {
     pub(super) fn new(
-        page: &'p Page<'p>,
+        page: &'p View<'p>,
         blocks: &'p Blocks,
         title: Option<&str>,
         model: &Model,

@@ -5,7 +5,7 @@ use super::surroundings::Surroundings;
 use super::words::kind;
 use crate::html::code;
 use crate::html::dom::NodeId;
-use crate::html::page::Role;
+use crate::html::view::Role;
 
 /// Text of fewer bytes than this is a label, and may well be said twice.
 const PHRASE: f32 = 30.0;

@@ -23,7 +23,7 @@ pub(super) use self::model::Model;
 use self::surroundings::Surroundings;
 use super::attr::Attr;
 use super::dom::{Node, NodeId};
-use super::page::{Page, Role};
+use super::view::{Role, View};
 use crate::{Error, Input};
 
 /// A block's features take a kilobyte. A page with more blocks is a book or a listing, and only
@@ -44,11 +44,11 @@ pub(super) struct Selection {
 }
 
 impl Selection {
-    pub(super) fn everything(page: &Page<'_>) -> Self {
+    pub(super) fn everything(page: &View<'_>) -> Self {
         Self { kept: vec![true; page.dom.len()], ..Self::default() }
     }
 
-    fn without_chrome(page: &Page<'_>) -> Self {
+    fn without_chrome(page: &View<'_>) -> Self {
         let mut selection = Self::everything(page);
         for node in page.dom.root().descendants().filter(|&node| is_chrome(node)) {
             selection.kept[node.id] = false;
@@ -67,7 +67,7 @@ impl Selection {
 
 /// Chooses with `model`, or else with the embedded one.
 pub(super) fn main_content(
-    page: &Page<'_>,
+    page: &View<'_>,
     title: Option<&str>,
     model: Option<&Model>,
     input: &Input<'_>,
@@ -135,7 +135,7 @@ fn is_chrome(node: Node<'_>) -> bool {
 }
 
 /// The bytes of text outside the page's menus and footers, counted up to `enough`.
-pub(super) fn prose_length(page: &Page<'_>, enough: usize) -> usize {
+pub(super) fn prose_length(page: &View<'_>, enough: usize) -> usize {
     let (mut length, mut chrome_until) = (0, 0);
     for node in page.shown(page.dom.root()) {
         if length >= enough {

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 use serde::Deserialize;
 
-use super::network::Network;
+use super::network::Scorer;
 use super::words::KINDS;
 
 /// The weights of words are stored as whole thousandths.
@@ -21,7 +21,7 @@ pub(super) static SHIPPED: LazyLock<Model> = LazyLock::new(|| {
 pub(in crate::html) struct Model {
     pub(super) markup: HashMap<Box<[u8]>, Meaning>,
     pub(super) text: HashMap<Box<[u8]>, f32>,
-    pub(super) network: Network,
+    pub(super) network: Scorer,
 }
 
 /// What a word of markup says.
@@ -39,7 +39,7 @@ impl Model {
             markup: HashMap<String, f32>,
             text: HashMap<String, f32>,
             #[serde(default)]
-            network: Network,
+            network: Scorer,
         }
         let Stored { markup, text, network } = serde_json::from_str(json)?;
         let scaled = |(word, weight): (String, f32)| (word.into_bytes().into(), weight * UNIT);

@@ -14,7 +14,7 @@ const JOINED: usize = 32;
 type Summary = [f32; SUMMARY];
 
 #[derive(Default, Deserialize)]
-pub(super) struct Network {
+pub(super) struct Scorer {
     own: Layer<HIDDEN>,
     summary: Layer<SUMMARY>,
     joined: Layer<JOINED>,
@@ -51,7 +51,7 @@ pub(super) struct Groups {
     pub weights: Vec<f32>,
 }
 
-impl Network {
+impl Scorer {
     /// For each block, the probability that it is content.
     pub(super) fn predict(&self, columns: &Columns, groups: &Groups) -> Vec<f32> {
         let mut inputs = Vec::new();

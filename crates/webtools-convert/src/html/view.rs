@@ -54,14 +54,14 @@ pub(super) enum Hidden {
     Read,
 }
 
-pub(super) struct Page<'d> {
+pub(super) struct View<'d> {
     pub dom: &'d Dom<'d>,
     roles: Vec<Role>,
     /// The tab of each tab panel.
     tabs: HashMap<NodeId, NodeId>,
 }
 
-impl<'d> Page<'d> {
+impl<'d> View<'d> {
     pub(super) fn new(dom: &'d Dom<'d>, hidden: Hidden) -> Self {
         let visibility = Visibility::new(dom);
         let mut roles = vec![Role::Skip; dom.len()];
@@ -166,7 +166,7 @@ fn role_of_tag(node: Node<'_>) -> Role {
         "input" if node.attr_is(Attr::Type, "checkbox") => Role::Checkbox,
         "template" if node.has(Attr::ShadowRootMode) => Role::Block,
         "head" | "template" | "input" | "select" | "datalist" | "video" | "audio" | "canvas"
-        | "map" | "rp" | "rt" | "clipboard-copy" => Role::Skip,
+        | "meta" | "link" | "map" | "rp" | "rt" | "clipboard-copy" => Role::Skip,
         _ => Role::Inline,
     }
 }

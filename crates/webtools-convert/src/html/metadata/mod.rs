@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::dom::Dom;
-use super::page::{Page, Role, one_line};
+use super::view::{Role, View, one_line};
 
 const LONGEST_TITLE: usize = 300;
 /// A page that waits longer than this before it refreshes means to be read.
@@ -25,7 +25,7 @@ pub(super) fn genre(dom: &Dom<'_>) -> Genre {
         let finder = memchr::memmem::Finder::new(name);
         dom.head.json_ld.iter().any(|json| finder.find(json.as_bytes()).is_some())
     };
-    let social = dom.head.social_type.unwrap_or_default();
+    let social = dom.head.meta("og:type").unwrap_or_default();
     if declares("ForumPosting\"") || declares("\"QAPage\"") {
         Genre::Thread
     } else if declares("Article\"") || declares("BlogPosting\"") {
@@ -39,9 +39,9 @@ pub(super) fn genre(dom: &Dom<'_>) -> Genre {
     }
 }
 
-pub(super) fn title(page: &Page<'_>) -> Option<String> {
+pub(super) fn title(page: &View<'_>) -> Option<String> {
     let head = &page.dom.head;
-    let declared = [head.title, head.social_title].into_iter().flatten();
+    let declared = [head.title, head.meta("og:title")].into_iter().flatten();
     let headings = page.shown(page.dom.root()).filter(|&node| page.role(node) == Role::Heading(1));
     let title = declared
         .map(|title| one_line(&htmlize::unescape(title)))
@@ -77,7 +77,9 @@ pub(super) fn declared_text(dom: &Dom<'_>) -> String {
         collect_prose(&value, &mut texts);
     }
     if texts.is_empty() {
-        texts.extend(dom.head.description.map(str::to_owned));
+        texts.extend(
+            dom.head.meta("description").or(dom.head.meta("og:description")).map(str::to_owned),
+        );
     }
     let mut seen = std::collections::HashSet::new();
     texts.retain(|text| seen.insert(text.clone()));
