@@ -181,7 +181,7 @@ async fn convert_reports_each_file_in_order_even_after_a_failure() {
     );
     assert_eq!(
         lines[1],
-        json!({"file": "-", "ok": true, "content": "# Tides\n", "title": "Tides", "notes": []})
+        json!({"file": "-", "ok": true, "content": "# Tides\n", "title": "Tides", "metadata": {}, "notes": []})
     );
 }
 

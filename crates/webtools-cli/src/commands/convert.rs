@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde_json::Value;
+use webtools_convert::Metadata;
 use webtools_core::Setting;
 use webtools_core::converter::{ConvertRequest, Converter, LocalConverter};
 use webtools_core::fetch::{DEFAULT_TIMEOUT, FetchError, FetchErrorCode, Format, Page};
@@ -52,6 +53,7 @@ struct Line<'a> {
     ok: bool,
     content: Option<&'a str>,
     title: Option<&'a str>,
+    metadata: Option<&'a Metadata>,
     notes: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<&'a Value>,
@@ -121,7 +123,8 @@ impl Args {
         if self.output.json {
             let (content, title) = (page.map(Page::content), page.and_then(Page::title));
             let error = result.as_ref().err().map(|problem| &problem.json);
-            return print_json(&Line { file, ok: result.is_ok(), content, title, notes, error });
+            let (ok, metadata) = (result.is_ok(), page.map(|page| &page.converted().metadata));
+            return print_json(&Line { file, ok, content, title, metadata, notes, error });
         }
         notes.iter().for_each(|note| warn("note", &format!("{file}: {note}")));
         match result {
