@@ -14,6 +14,10 @@ struct Frameworks;
 struct Fetch;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/downloads.md")]
+struct Downloads;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/documents.md")]
 struct Documents;
 

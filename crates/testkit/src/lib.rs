@@ -1,14 +1,20 @@
 //! Real HTTP and TLS servers on loopback, for tests.
 //!
 //! A [`Site`] answers each [`Request`] with the [`Reply`] that a closure gives, and records it. It
-//! also serves as a plain HTTP proxy; a [`Tunnel`] is a proxy that passes connections on.
+//! also serves as a plain HTTP proxy; a [`Tunnel`] is a proxy that passes connections on. A
+//! [`RawSite`] sends what no HTTP library would.
 
+mod raw;
 mod reply;
+#[cfg(feature = "sample")]
+pub mod sample;
 mod site;
+mod tls;
 mod tunnel;
 
 use std::time::Duration;
 
+pub use raw::RawSite;
 pub use reply::Reply;
 pub use site::{Request, Site};
 pub use tunnel::Tunnel;

@@ -13,11 +13,8 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio_rustls::TlsAcceptor;
-use tokio_rustls::rustls::ServerConfig;
-use tokio_rustls::rustls::crypto::aws_lc_rs;
-use tokio_rustls::rustls::pki_types::PrivatePkcs8KeyDer;
 
-use crate::Reply;
+use crate::{Reply, tls};
 
 /// A request as a site received it.
 #[derive(Clone, Debug)]
@@ -86,18 +83,9 @@ impl Site {
 
     /// Serves HTTPS and HTTP/2, with a [`certificate`](Self::certificate) for 127.0.0.1 and `site.test`.
     pub fn tls(answer: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
-        let made = rcgen::generate_simple_self_signed(["127.0.0.1".into(), "site.test".into()])
-            .expect("a certificate");
-        let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
-        let config = ServerConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
-            .with_safe_default_protocol_versions()
-            .expect("a provider for TLS 1.2 and 1.3")
-            .with_no_client_auth()
-            .with_single_cert(vec![made.cert.der().clone()], key.into());
-        let mut config = config.expect("a matching key");
-        config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
-        let mut site = Self::start(ANY_PORT, Some(Arc::new(config).into()), Arc::new(answer));
-        site.certificate = Some(made.cert.pem());
+        let (acceptor, certificate) = tls::self_signed(&["h2", "http/1.1"]);
+        let mut site = Self::start(ANY_PORT, Some(acceptor), Arc::new(answer));
+        site.certificate = Some(certificate);
         site
     }
 

@@ -38,7 +38,7 @@ fn flag(setting: Setting) -> Option<&'static str> {
         Setting::AllowedHosts => "--allow-host",
         Setting::BlockedHosts => "--block-host",
         Setting::AllowPrivateHosts => "--allow-private-hosts",
-        Setting::AllowedNets => "--allow-net, or --allow-private-hosts",
+        Setting::AllowedNets => "--allow-net",
         Setting::PageChars => "--page-chars",
         Setting::MaxBytes => "--max-bytes",
         Setting::MaxRedirects => "--max-redirects",

@@ -24,7 +24,7 @@ pub(crate) struct CommonFlags {
     /// The deadline for a whole call
     #[arg(long, value_name = "MS", default_value_t = fetch::DEFAULT_TIMEOUT.as_millis() as u64)]
     timeout_ms: u64,
-    /// Use this HTTP or SOCKS proxy, in place of HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY
+    /// Use this HTTP or SOCKS proxy, in place of http_proxy, https_proxy, all_proxy and no_proxy
     #[arg(long, value_name = "URL", conflicts_with = "no_proxy")]
     proxy: Option<String>,
     /// Connect directly, whatever the proxy variables say

@@ -108,7 +108,7 @@ async fn a_refusal_names_its_flag_to_the_operator_alone() {
     --- stdout
     Fetch failed: this URL is not allowed, because it is outside what this tool may read. Do not retry; use another source.
     --- stderr
-    error: SITE/ was refused: 127.0.0.1 is not a public address (loopback) (see --allow-net, or --allow-private-hosts)
+    error: SITE/ was refused: 127.0.0.1 is not a public address (loopback) (see --allow-net)
     ");
     assert_eq!(site.connections(), 0);
 }

@@ -28,7 +28,6 @@
 mod arguments;
 mod cause;
 mod conversation;
-pub mod converter;
 mod definition;
 pub mod fetch;
 mod network;
@@ -38,6 +37,24 @@ mod setting;
 mod text;
 mod toolset;
 mod untrusted;
+mod waiting;
+
+pub mod converter {
+    //! Turning a downloaded body into the text that a model reads.
+    //!
+    //! The default is [`LocalConverter`]. [`ProcessConverter`] keeps document parsers out of this
+    //! process, and [`WorkersAiConverter`] uses a service. Set one of those, or your own, with
+    //! [`WebFetchBuilder::converter`](crate::fetch::WebFetchBuilder::converter).
+
+    pub use webtools_convert::{Converted, Kind};
+
+    #[doc(hidden)]
+    pub use crate::fetch::converter::child;
+    pub use crate::fetch::converter::{
+        ConvertRequest, Converter, DEFAULT_CHILD_MEMORY_BYTES, LocalConverter, ProcessConverter,
+        WorkersAiConverter, WorkersAiConverterBuilder,
+    };
+}
 
 /// Put this on an `impl` of any of this crate's async traits.
 pub use async_trait::async_trait;
@@ -52,4 +69,5 @@ pub use toolset::{Answers, Batch, ToolResult, WebTools};
 const _: () = {
     const fn is_shareable<T: Clone + Send + Sync>() {}
     is_shareable::<(WebTools, WebFetch, WebSearch, Conversation, ToolResult, fetch::Page)>();
+    is_shareable::<fetch::download::Downloader>();
 };

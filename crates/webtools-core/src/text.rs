@@ -1,4 +1,4 @@
-//! Shortening text for a line of its own.
+//! Shortening and wording text for a line of its own.
 
 /// Collapses every run of whitespace and control characters to one space.
 pub(crate) fn one_line(text: &str) -> String {
@@ -26,6 +26,14 @@ pub(crate) fn abridge(text: &str, chars: usize) -> String {
 /// `1 result`, `2 results`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// `404 Not Found`, in the standard's words and never the server's.
+pub(crate) fn status_line(status: u16) -> String {
+    match http::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason()) {
+        Some(reason) => format!("{status} {reason}"),
+        None => status.to_string(),
+    }
 }
 
 #[cfg(test)]

@@ -18,13 +18,8 @@ fn sendable<F: Future + Send>(future: F) -> F {
 }
 
 fn snapshot(name: &str, value: &Value) {
-    let mut settings = insta::Settings::clone_current();
-    settings.set_sort_maps(true);
-    settings.set_omit_expression(true);
-    settings.set_prepend_module_to_snapshot(false);
+    let mut settings = testkit::sample::snapshot_settings();
     settings.add_filter(r"127\.0\.0\.1:\d+", "127.0.0.1:PORT");
-    // A description has these words only if the build has the `documents` feature.
-    settings.add_filter(", PDF, Office document|, and #page=N at that page of a PDF", "");
     settings.bind(|| match value {
         Value::String(text) => insta::assert_snapshot!(name, text),
         _ => insta::assert_json_snapshot!(name, value),

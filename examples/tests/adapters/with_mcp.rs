@@ -8,8 +8,8 @@ use serde_json::{Value, from_value, json};
 use testkit::eventually;
 use webtools_mcp::{McpServer, RESULT_KEY, ToolResult, WebTools};
 
+use crate::sendable;
 use crate::web::Web;
-use crate::{sendable, snapshot};
 
 type Client = RunningService<RoleClient, ()>;
 
@@ -51,10 +51,9 @@ async fn clients_old_and_new_get_the_same_texts_and_each_result() {
 }
 
 #[tokio::test]
-async fn the_tools_are_listed_as_read_only() {
+async fn the_server_gives_its_name() {
     let client = connect(Web::start().tools(), ClientLifecycleMode::Initialize).await;
     assert_eq!(json!(*client.peer_info().unwrap())["serverInfo"]["name"], "webtools");
-    snapshot("mcp_definitions", &json!(client.list_tools(None).await.unwrap()));
 }
 
 #[tokio::test]

@@ -105,19 +105,6 @@ async fn arguments_that_are_not_json_are_answered() {
 }
 
 #[tokio::test]
-async fn strict_mode_has_its_own_schemas() {
-    let tools = Web::start().tools();
-    let for_chat = json!(ChatTools::new(tools.clone()).strict(true).definitions());
-    snapshot("openai_strict_definitions", &for_chat);
-
-    let mut for_responses = json!(ResponsesTools::new(tools).strict(true).definitions());
-    for nth in 0..2 {
-        for_responses[nth].as_object_mut().unwrap().remove("type");
-        assert_eq!(for_responses[nth], for_chat[nth]["function"]);
-    }
-}
-
-#[tokio::test]
 async fn chat_hands_back_the_calls_of_other_tools() {
     let web = Web::start();
     let arguments = json!({"url": web.site.url("/tides")}).to_string();

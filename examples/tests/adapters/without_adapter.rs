@@ -1,6 +1,10 @@
 //! The examples that use the core alone.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
+use testkit::{Reply, Site};
+use webtools_core::{Network, WebFetch};
 
 use crate::model::{self, ANSWER, Model, QUESTION};
 use crate::web::Web;
@@ -8,6 +12,9 @@ use crate::web::Web;
 #[expect(dead_code, reason = "its `main` only prints")]
 #[path = "../../custom_source.rs"]
 mod custom_source;
+#[expect(dead_code, reason = "its `main` reads the command line")]
+#[path = "../../hop_layer.rs"]
+mod hop_layer;
 #[expect(dead_code, reason = "its `main` reads the environment")]
 #[path = "../../no_adapter.rs"]
 mod no_adapter;
@@ -39,4 +46,16 @@ async fn a_custom_source_serves_both_tools() {
     let page = tools.call("web_fetch", json!({"url": url})).await.unwrap().render();
     assert!(page.contains("# Travel\n\nTake the train"), "{page}");
     assert!(tools.call("web_fetch", json!({"url": format!("{url}/x")})).await.unwrap().is_error());
+}
+
+#[tokio::test]
+async fn the_layer_keeps_quiet_when_a_server_asks() {
+    let site = Site::serving(Reply::empty(429).header("retry-after", "600"));
+    let builder =
+        WebFetch::builder().network(Network::new().no_proxy()).allowed_nets(["127.0.0.1"]);
+    let fetch = builder.layer(hop_layer::Pace::new(Duration::ZERO)).build().unwrap();
+    assert_eq!(fetch.page(&site.url("/a")).await.unwrap_err().status(), Some(429));
+    let text = fetch.page(&site.url("/b")).await.unwrap_err().render();
+    assert!(text.contains("left alone for now. Do not retry for"), "{text}");
+    assert_eq!(site.requests().len(), 1);
 }

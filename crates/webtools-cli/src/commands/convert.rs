@@ -7,10 +7,9 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde_json::Value;
-use webtools_convert::Metadata;
 use webtools_core::Setting;
 use webtools_core::converter::{ConvertRequest, Converter, LocalConverter};
-use webtools_core::fetch::{DEFAULT_TIMEOUT, FetchError, FetchErrorCode, Format, Page};
+use webtools_core::fetch::{DEFAULT_TIMEOUT, FetchError, FetchErrorCode, Format, Metadata, Page};
 
 use crate::failure::{Failure, with_flag};
 use crate::output::{Output, Problem, print, print_json, warn, with_spinner};
@@ -119,7 +118,7 @@ impl Args {
 
     fn report(&self, file: &str, result: &Result<Page, Problem>) -> io::Result<()> {
         let page = result.as_ref().ok();
-        let notes = page.map_or(&[][..], |page| &page.converted().notes);
+        let notes = &page.map(Page::notes).unwrap_or_default();
         if self.output.json {
             let (content, title) = (page.map(Page::content), page.and_then(Page::title));
             let error = result.as_ref().err().map(|problem| &problem.json);

@@ -1,15 +1,18 @@
 //! What one conversation has used and seen.
 
 mod links;
+mod recent;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use recent::RecentUrls;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use url::Url;
 
-use crate::fetch::{FetchError, FetchErrorCode, FetchOutput, PageKey, Version};
+use crate::fetch::contract::{FetchError, FetchErrorCode, FetchOutput};
+use crate::fetch::page::{Bookmark, PageKey};
 use crate::policy::{parse_url, without_fragment};
 use crate::search::{SearchError, SearchErrorCode, SearchOutput};
 use crate::setting::{BuildError, Setting};
@@ -19,8 +22,9 @@ const REMEMBERED_PAGES: usize = 1024;
 
 /// Limits for one conversation, and its memory of the pages that it is reading.
 ///
-/// Pass it to [`WebTools::in_conversation`](crate::WebTools::in_conversation). Clones share one
-/// state, which serde saves and restores, limits included.
+/// Pass it to [`WebTools::in_conversation`](crate::WebTools::in_conversation). serde saves and
+/// restores it, limits included. Clones share one state, so a limit that is set on a clone holds
+/// for the original too; [`fork`](Self::fork) gives a copy of its own.
 ///
 /// ```
 /// use webtools_core::Conversation;
@@ -36,18 +40,23 @@ const REMEMBERED_PAGES: usize = 1024;
 #[must_use]
 pub struct Conversation(Arc<Mutex<State>>);
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+/// The limits have no default, so that other JSON is an error and not a conversation with none.
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct State {
     fetches: Budget,
     searches: Budget,
     seen_urls_only: bool,
-    seen_urls: BTreeSet<String>,
+    #[serde(default)]
+    seen_urls: RecentUrls,
+    /// The host's own, listed again so that no flood of links can push them out.
+    #[serde(default, skip_serializing_if = "RecentUrls::is_empty")]
+    supplied_urls: RecentUrls,
     /// The most recently read come last.
-    pages: VecDeque<ReadPage>,
+    #[serde(default)]
+    pages: VecDeque<Bookmark>,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Budget {
     used: usize,
     max: Option<usize>,
@@ -65,27 +74,16 @@ impl Budget {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
-struct ReadPage {
-    #[serde(flatten)]
-    key: PageKey,
-    /// Where it redirected to. The model reads that URL in the header, and may continue with it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    final_url: Option<String>,
-    version: Version,
-}
-
-impl ReadPage {
-    fn answers(&self, key: &PageKey) -> bool {
-        self.key.format == key.format
-            && (self.key.url == key.url || self.final_url.as_ref() == Some(&key.url))
-    }
-}
-
 impl Conversation {
     /// A conversation with no limits.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// A copy with the same limits, counts and memory, which from now on shares nothing with this
+    /// one. Use it to start many conversations from one template.
+    pub fn fork(&self) -> Self {
+        Self(Arc::new(Mutex::new(self.state().clone())))
     }
 
     /// The most calls of `web_fetch`. A call counts even if it fails or the cache answers it, but
@@ -102,7 +100,8 @@ impl Conversation {
     }
 
     /// Lets the model fetch only URLs that the host supplied or an earlier result showed, so that
-    /// injected text cannot make it build a URL that carries private data away.
+    /// injected text cannot make it build a URL that carries private data away. The latest 4 MB of
+    /// shown URLs are remembered, some 40,000, and as many of the host's.
     pub fn seen_urls_only(self, only: bool) -> Self {
         self.state().seen_urls_only = only;
         self
@@ -115,14 +114,14 @@ impl Conversation {
     /// The URL is malformed.
     pub fn allow_url(&self, url: &str) -> Result<(), BuildError> {
         let error = |problem| BuildError::new(Setting::SeenUrls, format!("a seen URL {problem}"));
-        self.see([parse_url(url).map_err(error)?]);
+        self.supply(vec![parse_url(url).map_err(error)?]);
         Ok(())
     }
 
     /// Counts every URL in a text, such as the user's message, as seen. Never pass it the model's
     /// own words.
     pub fn allow_urls_in(&self, text: &str) {
-        self.see(links::urls_in(text, None));
+        self.supply(links::urls_in(text, None));
     }
 
     /// How many fetches have counted so far.
@@ -138,7 +137,8 @@ impl Conversation {
     pub(crate) fn admit_fetch(&self, url: &Url) -> Result<(), FetchError> {
         let url = without_fragment(url);
         let mut state = self.state();
-        let is_unseen = state.seen_urls_only && !state.seen_urls.contains(url);
+        let is_seen = state.seen_urls.contains(url) || state.supplied_urls.contains(url);
+        let is_unseen = state.seen_urls_only && !is_seen;
         let (code, message) = if is_unseen && state.fetches.has_room() {
             (FetchErrorCode::UnseenUrl, "neither the host nor an earlier result showed this URL")
         } else if !state.fetches.spend() {
@@ -163,7 +163,9 @@ impl Conversation {
     pub(crate) fn saw_page(&self, output: &FetchOutput) {
         if self.state().seen_urls_only {
             let base = Url::parse(&output.final_url).ok();
-            self.see(links::urls_in(&output.body(), base.as_ref()).into_iter().chain(base));
+            let linked = links::urls_in(&output.body(), base.as_ref());
+            let onward = output.onward_pages().into_iter().map(|(_, url)| url);
+            self.see(linked.into_iter().chain(onward).chain(base));
         }
     }
 
@@ -180,27 +182,28 @@ impl Conversation {
         }
     }
 
-    /// The version last read under this URL, and the key that it is stored under.
-    pub(crate) fn last_version(&self, key: &PageKey) -> Option<(PageKey, Version)> {
-        let state = self.state();
-        let page = state.pages.iter().rfind(|page| page.answers(key))?;
-        Some((page.key.clone(), page.version))
+    /// The version last read under this URL.
+    pub(crate) fn bookmark(&self, key: &PageKey) -> Option<Bookmark> {
+        self.state().pages.iter().rfind(|bookmark| bookmark.is_for(key)).cloned()
     }
 
-    pub(crate) fn saw_version(&self, key: PageKey, final_url: &str, version: Version) {
+    pub(crate) fn keep(&self, bookmark: Bookmark) {
         let pages = &mut self.state().pages;
-        pages.retain(|page| page.key != key);
+        pages.retain(|kept| kept.key != bookmark.key);
         if pages.len() >= REMEMBERED_PAGES {
             pages.pop_front();
         }
-        let final_url = (final_url != key.url).then(|| final_url.to_owned());
-        pages.push_back(ReadPage { key, final_url, version });
+        pages.push_back(bookmark);
+    }
+
+    fn supply(&self, urls: Vec<Url>) {
+        self.state().supplied_urls.add(&urls);
+        self.see(urls);
     }
 
     fn see(&self, urls: impl IntoIterator<Item = Url>) {
-        self.state()
-            .seen_urls
-            .extend(urls.into_iter().map(|url| without_fragment(&url).to_owned()));
+        let urls: Vec<_> = urls.into_iter().collect();
+        self.state().seen_urls.add(&urls);
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

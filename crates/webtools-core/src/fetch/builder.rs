@@ -4,29 +4,17 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::NAME;
-use super::source::{FetchSource, HttpSettings, HttpSource, PageCache};
-use super::tool::{Reader, WebFetch};
-use crate::converter::Converter;
+use super::contract::{
+    DEFAULT_CACHE_BYTES, DEFAULT_CACHE_TIME, DEFAULT_PAGE_CHARS, DEFAULT_TIMEOUT, NAME,
+};
+use super::converter::{Converter, LocalConverter};
+use super::download::{DownloadSettings, Downloader, HopLayer};
+use super::source::{FetchSource, HttpSource, Pages};
+use super::tool::WebFetch;
 use crate::definition::Label;
-use crate::policy::{Lookup, UrlHook};
+use crate::policy::{Gate, Lookup, PolicySettings, UrlHook};
 use crate::setting::{BuildError, Setting, check_timeout, require};
 use crate::{Conversation, Network};
-
-/// The size of a window, in characters: about 5,000 tokens of English.
-pub const DEFAULT_PAGE_CHARS: usize = 20_000;
-/// The limit on a text body, after decompression.
-pub const DEFAULT_MAX_BYTES: usize = 5_000_000;
-/// The limit on a document, unless the host sets [`WebFetchBuilder::max_bytes`].
-pub const DEFAULT_MAX_DOCUMENT_BYTES: usize = 50_000_000;
-/// The deadline for lookup, redirects, body and conversion together.
-pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
-/// How many redirects are followed.
-pub const DEFAULT_MAX_REDIRECTS: usize = 5;
-/// How long a converted page is kept.
-pub const DEFAULT_CACHE_TIME: Duration = Duration::from_secs(900);
-/// How much memory the kept pages may take.
-pub const DEFAULT_CACHE_BYTES: usize = 64_000_000;
 
 /// Builds a [`WebFetch`].
 ///
@@ -55,13 +43,15 @@ struct ToolSettings {
 }
 
 /// Marks a [`WebFetchBuilder`] whose pages come from the web, under the policy.
-pub struct BuiltInSource(HttpSettings);
+pub struct BuiltInSource {
+    policy: PolicySettings,
+    hook: Option<Arc<dyn UrlHook>>,
+    download: DownloadSettings,
+    converter: Arc<dyn Converter>,
+}
 
 /// Marks a [`WebFetchBuilder`] whose pages come from the host's own [`FetchSource`].
-pub struct CustomSource {
-    source: Result<Arc<dyn FetchSource>, BuildError>,
-    wrapped: Option<HttpSource>,
-}
+pub struct CustomSource(Result<(Arc<Gate>, Arc<dyn FetchSource>), BuildError>);
 
 impl WebFetch {
     /// A tool with the default settings: any public host, and no private one.
@@ -75,13 +65,19 @@ impl WebFetch {
 
     /// Settings for a tool that reads the web.
     pub fn builder() -> WebFetchBuilder {
-        WebFetchBuilder::with(BuiltInSource(HttpSettings::default()))
+        WebFetchBuilder::with(BuiltInSource {
+            policy: PolicySettings::default(),
+            hook: None,
+            download: DownloadSettings::default(),
+            converter: Arc::new(LocalConverter::new()),
+        })
     }
 
     /// Settings for a tool that reads from `source` alone. That source must apply its own policy:
     /// the tool refuses only URLs that are not http or https, or that hold credentials.
     pub fn with_source(source: impl FetchSource) -> WebFetchBuilder<CustomSource> {
-        WebFetchBuilder::with(CustomSource { source: Ok(Arc::new(source)), wrapped: None })
+        let source: Arc<dyn FetchSource> = Arc::new(source);
+        WebFetchBuilder::with(CustomSource(Gate::open().map(|gate| (gate, source))))
     }
 }
 
@@ -136,96 +132,117 @@ impl<Source> WebFetchBuilder<Source> {
 
 impl WebFetchBuilder<BuiltInSource> {
     /// Reads only these hosts: `example.com`, `*.example.com` for its subdomains, or `*`. Calls add
-    /// up, and an empty list allows no host. A listed host must still be public.
+    /// up, and an empty list allows no host. A listed host must still be public, or in one of the
+    /// [`allowed_nets`](Self::allowed_nets).
     pub fn allowed_hosts(mut self, patterns: impl IntoIterator<Item: Into<String>>) -> Self {
-        let allowed = self.source.0.policy.allowed_hosts.get_or_insert_default();
+        let allowed = self.source.policy.allowed_hosts.get_or_insert_default();
         allowed.extend(patterns.into_iter().map(Into::into));
         self
     }
 
     /// Never reads these hosts, even if they are allowed. Calls add up.
     pub fn blocked_hosts(mut self, patterns: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.source.0.policy.blocked_hosts.extend(patterns.into_iter().map(Into::into));
+        self.source.policy.blocked_hosts.extend(patterns.into_iter().map(Into::into));
         self
     }
 
     /// Lets the model reach every private name and address, cloud metadata services included.
     /// [`allowed_nets`](Self::allowed_nets) is the narrow way.
     pub fn allow_private_hosts(mut self, allow: bool) -> Self {
-        self.source.0.policy.allow_private_hosts = allow;
+        self.source.policy.allow_private_hosts = allow;
         self
     }
 
-    /// Lets the model reach these address ranges, such as `10.1.0.0/16`. Calls add up.
+    /// Lets the model reach these address ranges, such as `10.1.0.0/16`. Calls add up. A private name,
+    /// such as `wiki.corp.internal`, must also be among the [`allowed_hosts`](Self::allowed_hosts).
     pub fn allowed_nets(mut self, ranges: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.source.0.policy.allowed_nets.extend(ranges.into_iter().map(Into::into));
+        self.source.policy.allowed_nets.extend(ranges.into_iter().map(Into::into));
         self
     }
 
     /// Asks `hook` about the first URL and every redirect.
     pub fn url_hook(mut self, hook: impl UrlHook) -> Self {
-        self.source.0.hook = Some(Arc::new(hook));
+        self.source.hook = Some(Arc::new(hook));
         self
     }
 
     /// Replaces the system's resolver.
     pub fn lookup(mut self, lookup: impl Lookup) -> Self {
-        self.source.0.lookup = Arc::new(lookup);
+        self.source.download.lookup = Arc::new(lookup);
         self
     }
 
     /// The proxy, TLS roots and user agent.
     pub fn network(mut self, network: Network) -> Self {
-        self.source.0.network = network;
+        self.source.download.network = network;
         self
     }
 
     /// Skips the lookup of a target behind a proxy, for networks where only the proxy can resolve
     /// names. The proxy must then keep the model from private addresses.
     pub fn trust_proxy_dns(mut self, trust: bool) -> Self {
-        self.source.0.trust_proxy_dns = trust;
+        self.source.download.trust_proxy_dns = trust;
         self
     }
 
     /// The limit on any body, text or document, after decompression.
     pub fn max_bytes(mut self, bytes: usize) -> Self {
-        self.source.0.max_bytes = Some(bytes);
+        self.source.download.max_bytes = Some(bytes);
         self
     }
 
     /// Refuses text that is over the limit, in place of cutting it.
     pub fn reject_oversize(mut self, reject: bool) -> Self {
-        self.source.0.reject_oversize = reject;
+        self.source.download.reject_oversize = reject;
         self
     }
 
     /// How many redirects to follow, from 0 to 20.
     pub fn max_redirects(mut self, redirects: usize) -> Self {
-        self.source.0.max_redirects = redirects;
+        self.source.download.max_redirects = redirects;
         self
     }
 
     /// The `Accept-Language` header. The default prefers English.
     pub fn language(mut self, language: impl Into<String>) -> Self {
-        self.source.0.language = language.into();
+        self.source.download.language = language.into();
         self
     }
 
     /// Replaces the converter.
     pub fn converter(mut self, converter: impl Converter) -> Self {
-        self.source.0.converter = Arc::new(converter);
+        self.source.converter = Arc::new(converter);
+        self
+    }
+
+    /// Adds a layer to every request that is sent. Calls add up, and layers run in their order.
+    pub fn layer(mut self, layer: impl HopLayer) -> Self {
+        self.source.download.layers.push(Box::new(layer));
         self
     }
 
     /// Puts the host's own source around the built-in one, which keeps the settings made so far.
+    /// The host lists and the hook judge each call's URL before the wrapper sees it.
     pub fn wrap_source<S: FetchSource>(
         self,
         wrap: impl FnOnce(HttpSource) -> S,
     ) -> WebFetchBuilder<CustomSource> {
-        let built_in = HttpSource::new(self.source.0);
-        let wrapped = built_in.as_ref().ok().cloned();
-        let source = built_in.map(|built_in| Arc::new(wrap(built_in)) as Arc<dyn FetchSource>);
-        WebFetchBuilder { tool: self.tool, source: CustomSource { source, wrapped } }
+        let converter = Arc::clone(&self.source.converter);
+        let gated = self.source.into_downloader(self.tool.timeout).map(|downloader| {
+            let gate = Arc::clone(downloader.gate());
+            (gate, Arc::new(wrap(HttpSource::new(downloader, converter))) as Arc<dyn FetchSource>)
+        });
+        WebFetchBuilder { tool: self.tool, source: CustomSource(gated) }
+    }
+
+    /// Checks the settings and makes the guarded download alone, with no conversion and no cache.
+    /// A tool's own is [`HttpSource::downloader`].
+    ///
+    /// # Errors
+    ///
+    /// A setting is out of range or malformed.
+    pub fn build_downloader(self) -> Result<Downloader, BuildError> {
+        self.source.into_downloader(self.tool.timeout)
     }
 
     /// Checks the settings and makes the tool.
@@ -249,17 +266,22 @@ impl WebFetchBuilder<CustomSource> {
         label.check()?;
         check_timeout(timeout)?;
         require(page_chars > 0, Setting::PageChars, "a window must hold at least one character")?;
-        let (source, built_in) = (self.source.source?, self.source.wrapped);
-        let caches = cache_bytes > 0 && !cache_time.is_zero();
-        let cache = caches.then(|| PageCache::new(Arc::clone(&source), cache_bytes, cache_time));
-        let reader = Arc::new(Reader { source, cache, built_in, page_chars, timeout });
-        Ok(WebFetch { label, reader, conversation: Conversation::new() })
+        let (gate, source) = self.source.0?;
+        let pages = Pages::new(source, cache_bytes, cache_time);
+        Ok(WebFetch { label, gate, pages, page_chars, timeout, conversation: Conversation::new() })
+    }
+}
+
+impl BuiltInSource {
+    fn into_downloader(self, timeout: Duration) -> Result<Downloader, BuildError> {
+        check_timeout(timeout)?;
+        Downloader::new(Gate::new(&self.policy, self.hook)?, self.download, timeout)
     }
 }
 
 impl fmt::Debug for BuiltInSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("BuiltInSource").field("policy", &self.0.policy).finish_non_exhaustive()
+        f.debug_struct("BuiltInSource").field("policy", &self.policy).finish_non_exhaustive()
     }
 }
 

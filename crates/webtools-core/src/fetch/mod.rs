@@ -3,20 +3,31 @@
 //! A [`FetchSource`] gives a whole [`Page`]. The tool, [`WebFetch`](crate::WebFetch), keeps it in
 //! memory and cuts a [`FetchOutput`] from it: a window, or the passages that match some words.
 //! [`FetchOutput::render`] and [`FetchError::render`] give the text for the model.
+//!
+//! The built-in source is a [`download`] and then a [`converter`](crate::converter), and either can
+//! be used alone.
 
-mod builder;
-mod contract;
-mod page;
+// Each module imports only from those above it.
+pub(crate) mod contract;
+
+mod deadline;
+
+pub(crate) mod converter;
+pub mod download;
+pub(crate) mod page;
+
 mod source;
+
 pub(crate) mod tool;
 
-pub use builder::{
-    BuiltInSource, CustomSource, DEFAULT_CACHE_BYTES, DEFAULT_CACHE_TIME, DEFAULT_MAX_BYTES,
-    DEFAULT_MAX_DOCUMENT_BYTES, DEFAULT_MAX_REDIRECTS, DEFAULT_PAGE_CHARS, DEFAULT_TIMEOUT,
-    WebFetchBuilder,
+mod builder;
+
+pub use builder::{BuiltInSource, CustomSource, WebFetchBuilder};
+pub use contract::{
+    DEFAULT_CACHE_BYTES, DEFAULT_CACHE_TIME, DEFAULT_MAX_BYTES, DEFAULT_MAX_DOCUMENT_BYTES,
+    DEFAULT_MAX_REDIRECTS, DEFAULT_PAGE_CHARS, DEFAULT_TIMEOUT, FetchError, FetchErrorCode,
+    FetchInput, FetchOutput, Heading, Match, NAME,
 };
-pub use contract::{FetchError, FetchErrorCode, FetchInput, FetchOutput, Heading, Match, NAME};
-pub use page::Page;
-pub use source::{FetchRequest, FetchSource, Fetched, HttpSource, Validators};
-pub(crate) use source::{PageKey, Version};
-pub use webtools_convert::{Format, Via};
+pub use page::{Page, Validators};
+pub use source::{FetchRequest, FetchSource, Fetched, HttpSource};
+pub use webtools_convert::{Format, Metadata, Via};

@@ -1,4 +1,5 @@
-//! Joins the contract to a source: arguments, limits, the deadline, and which part of the page.
+//! Joins the contract to a source: arguments, limits, the policy, the deadline, and which part of
+//! the page.
 
 use std::fmt;
 use std::sync::Arc;
@@ -9,16 +10,17 @@ use tracing::{Instrument, debug_span};
 use url::Url;
 use webtools_convert::Format;
 
-use super::contract::{FetchSchema, description};
-use super::page::page_parameter;
-use super::source::{HttpSource, PageCache, PageKey};
-use super::{FetchError, FetchInput, FetchOutput, FetchRequest, FetchSource, Page};
+use super::contract::{FetchError, FetchInput, FetchOutput, FetchSchema, PdfPage, description};
+use super::deadline::within_deadline;
+use super::page::{Bookmark, Page};
+use super::source::{Pages, Wanted};
 use crate::definition::Label;
-use crate::policy::{check_form, parse_url, without_fragment};
+use crate::policy::{Gate, check_form, parse_url, without_fragment};
 use crate::{Conversation, ToolDefinition, ToolKind};
 
-const DOWNLOADED_AGAIN: &str = "downloaded again, so offsets may have moved";
+const TEXT_CHANGED: &str = "the text has changed, so offsets may have moved";
 const FRAGMENT_MISSED: &str = "the #fragment was not found, so this is the top";
+const REDIRECTED_HERE: &str = "the redirect points to this place in the page";
 
 /// The `web_fetch` tool. Clones share connections, the cache and the conversation.
 ///
@@ -34,16 +36,40 @@ const FRAGMENT_MISSED: &str = "the #fragment was not found, so this is the top";
 #[derive(Clone)]
 pub struct WebFetch {
     pub(crate) label: Label,
-    pub(super) reader: Arc<Reader>,
+    pub(super) gate: Arc<Gate>,
+    pub(super) pages: Pages,
+    pub(super) page_chars: usize,
+    pub(super) timeout: Duration,
     pub(super) conversation: Conversation,
 }
 
-pub(super) struct Reader {
-    pub(super) source: Arc<dyn FetchSource>,
-    pub(super) cache: Option<PageCache>,
-    pub(super) built_in: Option<HttpSource>,
-    pub(super) page_chars: usize,
-    pub(super) timeout: Duration,
+/// Which part of a page a call is for.
+enum Part {
+    /// The top, or the place that a fragment names.
+    Opening {
+        fragment: Option<String>,
+    },
+    Window {
+        offset: usize,
+    },
+    Passages {
+        words: String,
+    },
+}
+
+impl Part {
+    fn of(input: FetchInput, url: &Url) -> Self {
+        match (input.find.filter(|words| !words.trim().is_empty()), input.offset) {
+            (Some(words), _) => Self::Passages { words },
+            (None, Some(offset)) => Self::Window { offset },
+            (None, None) => Self::Opening { fragment: url.fragment().map(str::to_owned) },
+        }
+    }
+
+    /// Whether it goes on with a page that the conversation may have begun.
+    fn continues(&self) -> bool {
+        matches!(self, Self::Window { offset: 1.. } | Self::Passages { .. })
+    }
 }
 
 impl WebFetch {
@@ -53,10 +79,7 @@ impl WebFetch {
     }
 
     pub(crate) fn definition_beside(&self, search_name: Option<&str>) -> ToolDefinition {
-        self.label.define::<FetchSchema>(
-            ToolKind::Fetch,
-            description(self.reader.page_chars, search_name),
-        )
+        self.label.define::<FetchSchema>(ToolKind::Fetch, description(self.page_chars, search_name))
     }
 
     /// The same tool, with its connections and cache, under a conversation's limits.
@@ -82,8 +105,8 @@ impl WebFetch {
     pub async fn fetch(&self, input: FetchInput) -> Result<FetchOutput, FetchError> {
         let url = well_formed(&input.url)?;
         self.conversation.admit_fetch(&url)?;
-        let request = self.reader.request(&url, input.format);
-        let output = within_deadline(&request, self.read(&request, url.fragment(), input)).await?;
+        let (format, part) = (input.format, Part::of(input, &url));
+        let output = self.admitted(&url, format, |wanted| self.read(wanted, part)).await?;
         self.conversation.saw_page(&output);
         Ok(output)
     }
@@ -104,8 +127,8 @@ impl WebFetch {
     ///
     /// Any [`FetchError`].
     pub async fn page_as(&self, url: &str, format: Format) -> Result<Page, FetchError> {
-        let request = self.reader.request(&well_formed(url)?, format);
-        within_deadline(&request, self.reader.current(&request)).await
+        let url = well_formed(url)?;
+        self.admitted(&url, format, |wanted| async move { self.pages.current(&wanted).await }).await
     }
 
     /// The policy's verdict on a URL as written, with no lookup and no connection. It gives the
@@ -116,75 +139,85 @@ impl WebFetch {
     /// The URL is malformed or refused.
     pub async fn check(&self, url: &str) -> Result<String, FetchError> {
         let url = well_formed(url)?;
-        if let Some(built_in) = &self.reader.built_in {
-            within_deadline(&self.reader.request(&url, Format::Auto), built_in.check(&url)).await?;
-        }
+        let wanted = self.admitted(&url, Format::Auto, |wanted| async { Ok(wanted) }).await?;
+        wanted.pass.check_destination().map_err(|why| FetchError::refused(why, &url, false))?;
         Ok(without_fragment(&url).to_owned())
     }
 
-    async fn read(
+    /// Every way to a page starts here: the deadline is set, and the URL is judged for this caller
+    /// before any source, cache or shared download sees it.
+    async fn admitted<T, Work: Future<Output = Result<T, FetchError>>>(
         &self,
-        request: &FetchRequest,
-        fragment: Option<&str>,
-        input: FetchInput,
-    ) -> Result<FetchOutput, FetchError> {
-        let find = input.find.filter(|words| !words.trim().is_empty());
-        let continues = find.is_some() || input.offset.is_some_and(|offset| offset > 0);
-        let (page, note) = self.version_to_read(request, continues).await?;
-        let page_chars = self.reader.page_chars;
-        let mut output = match (find, input.offset, fragment.map(str::to_owned)) {
-            (Some(words), ..) => page.off_thread(move |page| page.find(&words)).await,
-            (None, None, Some(fragment)) => {
-                let offset = page.off_thread(move |page| page.locate(&fragment)).await;
-                let mut output = page.window(offset.unwrap_or(0), page_chars);
-                output.notes.extend(offset.is_none().then(|| FRAGMENT_MISSED.to_owned()));
-                output
-            }
-            (None, offset, _) => page.window(offset.unwrap_or(0), page_chars),
+        url: &Url,
+        format: Format,
+        work: impl FnOnce(Wanted) -> Work,
+    ) -> Result<T, FetchError> {
+        let (deadline, plain_url) = (Instant::now() + self.timeout, without_fragment(url));
+        let call = async {
+            let admission = self.gate.admit(url, None).await;
+            let pass = admission.map_err(|refusal| FetchError::refused(refusal, url, false))?;
+            let pdf_page = url.fragment().and_then(PdfPage::in_fragment);
+            work(Wanted { pass, format, pdf_page, deadline }).await
         };
-        output.notes.extend(note.map(str::to_owned));
+        let span = debug_span!("web_fetch", url = plain_url, %format);
+        let result =
+            within_deadline(deadline, Some(plain_url), call).instrument(span.clone()).await;
+        result.inspect_err(
+            |error| tracing::debug!(parent: &span, code = %error.code(), %error, "failed"),
+        )
+    }
+
+    async fn read(&self, wanted: Wanted, part: Part) -> Result<FetchOutput, FetchError> {
+        let bookmark = self.conversation.bookmark(&wanted.key()).filter(|_| part.continues());
+        if let Some(bookmark) = &bookmark
+            && let Some(page) = self.pages.at(bookmark, &wanted).await
+            // A `find` that is repeated after an error page is a retry.
+            && (page.is_settled() || matches!(part, Part::Window { .. }))
+        {
+            return Ok(self.cut(&page, part).await);
+        }
+        let page = self.pages.current(&wanted).await?;
+        // An error page is kept only for its own later windows, so that a retry gets past it.
+        let is_kept =
+            page.is_settled() || (!part.continues() && page.total_chars() > self.page_chars);
+        if is_kept {
+            self.conversation.keep(Bookmark::new(wanted.key(), page.final_url(), page.version()));
+        }
+        let mut output = self.cut(&page, part).await;
+        if is_kept && bookmark.is_some_and(|bookmark| bookmark.version != page.version()) {
+            output.notes.push(TEXT_CHANGED.into());
+        }
         Ok(output)
     }
 
-    /// A call that continues a page reads the version that the conversation last saw.
-    async fn version_to_read(
-        &self,
-        request: &FetchRequest,
-        continues: bool,
-    ) -> Result<(Page, Option<&'static str>), FetchError> {
-        let key = PageKey::of(request);
-        let last_seen = self.conversation.last_version(&key).filter(|_| continues);
-        let note = last_seen.is_some().then_some(DOWNLOADED_AGAIN);
-        if let (Some((stored_as, version)), Some(cache)) = (last_seen, &self.reader.cache)
-            && let Some(page) = cache.version(stored_as, version).await
-            && request.pdf_page().is_none_or(|wanted| page.has_pdf_page(wanted))
-        {
-            if page.url() == key.url || page.final_url() != key.url {
-                return Ok((page, None));
+    async fn cut(&self, page: &Page, part: Part) -> FetchOutput {
+        match part {
+            Part::Window { offset } => page.window(offset, self.page_chars),
+            Part::Passages { words } => {
+                page.off_thread(move |page, is_wanted| page.find_while(&words, is_wanted)).await
             }
-            // So far the policy has judged this URL only as a redirect.
-            self.check(&key.url).await?;
-            return Ok((page.with_redirects(Vec::new()), None));
+            Part::Opening { fragment } => {
+                let (offset, note) = opening(page, fragment).await;
+                let mut output = page.window(offset, self.page_chars);
+                output.notes.extend(note.map(str::to_owned));
+                output
+            }
         }
-        let page = self.reader.current(request).await?;
-        // A short error page has no offsets to keep, and remembering it would defeat a retry.
-        if page.status() < 300 || page.window(0, self.reader.page_chars).next_offset.is_some() {
-            self.conversation.saw_version(key, page.final_url(), page.version());
-        }
-        Ok((page, note))
     }
 }
 
-impl Reader {
-    fn request(&self, url: &Url, format: Format) -> FetchRequest {
-        let mut plain = url.clone();
-        plain.set_fragment(url.fragment().and_then(page_parameter));
-        FetchRequest { format, deadline: Instant::now() + self.timeout, ..FetchRequest::new(plain) }
+/// Where a page opens, and what to say of that. As in a browser, a redirect's fragment comes first.
+async fn opening(page: &Page, fragment: Option<String>) -> (usize, Option<&'static str>) {
+    let landing = page.landing.clone().filter(|landing| Some(landing) != fragment.as_ref());
+    if let Some(landing) = landing
+        && let Some(offset @ 1..) = page.off_thread(move |page, _| page.locate(&landing)).await
+    {
+        return (offset, Some(REDIRECTED_HERE));
     }
-
-    async fn current(&self, request: &FetchRequest) -> Result<Page, FetchError> {
-        let source = self.cache.as_ref().map_or(&*self.source, |cache| cache);
-        source.fetch(request.clone()).await?.into_page(request.format).await
+    let Some(fragment) = fragment else { return (0, None) };
+    match page.off_thread(move |page, _| page.locate(&fragment)).await {
+        Some(offset) => (offset, None),
+        None => (0, Some(FRAGMENT_MISSED)),
     }
 }
 
@@ -192,17 +225,6 @@ impl fmt::Debug for WebFetch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("WebFetch").field("name", &self.label.name).finish_non_exhaustive()
     }
-}
-
-async fn within_deadline<T>(
-    request: &FetchRequest,
-    work: impl Future<Output = Result<T, FetchError>>,
-) -> Result<T, FetchError> {
-    let span = debug_span!("web_fetch", url = request.url, format = %request.format);
-    let timed = tokio::time::timeout_at(request.deadline.into(), work).instrument(span.clone());
-    let result = timed.await.unwrap_or_else(|_| Err(FetchError::timeout().with_url(&request.url)));
-    result
-        .inspect_err(|error| tracing::debug!(parent: &span, code = %error.code(), %error, "failed"))
 }
 
 fn well_formed(text: &str) -> Result<Url, FetchError> {

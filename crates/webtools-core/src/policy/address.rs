@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use ipnet::IpNet;
 
 const PUBLIC: Option<&str> = None;
+/// 198.18.0.0/15, from which VPNs in fake-IP mode answer every name.
+pub(super) const BENCHMARKING: &str = "benchmarking";
 
 /// The first range that holds an address names its class.
 const RANGES: &[(&str, Option<&str>)] = &[
@@ -23,7 +25,7 @@ const RANGES: &[(&str, Option<&str>)] = &[
     ("192.0.2.0/24", Some("documentation")),
     ("192.88.99.0/24", Some("reserved")),
     ("192.168.0.0/16", Some("private")),
-    ("198.18.0.0/15", Some("benchmarking")),
+    ("198.18.0.0/15", Some(BENCHMARKING)),
     ("198.51.100.0/24", Some("documentation")),
     ("203.0.113.0/24", Some("documentation")),
     ("224.0.0.0/4", Some("multicast")),

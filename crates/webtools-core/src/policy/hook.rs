@@ -3,8 +3,9 @@
 use async_trait::async_trait;
 use url::Url;
 
-/// Sees the first URL and every redirect before it is requested, and again before a stored page
-/// is reused. Any `Fn(&Hop) -> Verdict` is a hook.
+/// Sees every call's URL and every redirect before it is requested. A caller that gets a stored page,
+/// or one that another caller downloaded, is asked about that page's redirects too. Any
+/// `Fn(&Hop) -> Verdict` is a hook.
 ///
 /// ```
 /// use webtools_core::WebFetch;
@@ -56,9 +57,19 @@ impl Hop {
         Self { url: url.clone(), is_redirect }
     }
 
+    pub(crate) fn target(&self) -> &Url {
+        &self.url
+    }
+
     /// The whole URL, normalised and with no fragment.
     pub fn url(&self) -> &str {
         super::without_fragment(&self.url)
+    }
+
+    /// The scheme, host and port, such as `https://example.com:8443`, less a port that is the
+    /// scheme's own. Compare this before sending a credential.
+    pub fn origin(&self) -> String {
+        self.url.origin().ascii_serialization()
     }
 
     /// The host, in lower-case ASCII with no trailing dot.

@@ -99,6 +99,12 @@ impl HostFilter {
         }
     }
 
+    /// Whether the allowed hosts name this one, and do not merely cover it with `*`.
+    pub(super) fn names(&self, host: &str) -> bool {
+        let mut allowed = self.allowed.iter().flatten();
+        allowed.any(|pattern| pattern.domain().is_some() && pattern.matches(host))
+    }
+
     /// Domains that, with their subdomains, cover every allowed host. Empty if any host is allowed.
     pub(crate) fn included_domains(&self) -> Vec<String> {
         let domains: Option<Vec<_>> = self.allowed.iter().flatten().map(Pattern::domain).collect();

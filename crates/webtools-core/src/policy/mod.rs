@@ -1,17 +1,20 @@
 //! Which URLs a model may read.
 //!
 //! The rules are set on [`WebFetchBuilder`](crate::fetch::WebFetchBuilder). They are plain
-//! functions that open no socket: the built-in source applies them to the first URL, to every
-//! redirect, and to each address as it is about to be dialled. This module holds the two parts that
-//! a host can replace, the [`UrlHook`] and the [`Lookup`].
+//! functions that open no socket. The tool applies the host lists and the hook to every call's URL,
+//! and the download applies all the rules to every hop and to each address as it is about to be
+//! dialled. This module holds the two parts that a host can replace, the [`UrlHook`] and the
+//! [`Lookup`].
 
 mod address;
+mod gate;
 mod hook;
 mod hosts;
 mod lookup;
 mod rules;
 mod target;
 
+pub(crate) use gate::{Gate, Pass, Trail};
 pub use hook::{Hop, UrlHook, Verdict};
 pub(crate) use hosts::HostFilter;
 pub use lookup::{Lookup, StaticLookup, SystemLookup};

@@ -6,9 +6,9 @@ use std::net::IpAddr;
 use ipnet::IpNet;
 use url::{Host, Url};
 
-use super::address::{special_class, unwrap_ipv4};
+use super::address::{BENCHMARKING, special_class, unwrap_ipv4};
 use super::hosts::{HostFilter, folded_host, is_under};
-use super::target::MAX_URL_CHARS;
+use super::target::{MAX_URL_CHARS, without_fragment};
 use crate::setting::{BuildError, Setting};
 
 const PRIVATE_DOMAINS: &[&str] = &["localhost", "internal", "local"];
@@ -25,6 +25,7 @@ pub(crate) enum Refusal {
     Blocked,
     NotAllowed,
     PrivateName,
+    PrivateNameWithoutRange,
     Address(IpAddr, &'static str),
 }
 
@@ -44,9 +45,8 @@ impl Refusal {
     pub(crate) fn setting(self) -> Option<Setting> {
         match self {
             Self::Blocked => Some(Setting::BlockedHosts),
-            Self::NotAllowed => Some(Setting::AllowedHosts),
-            Self::PrivateName => Some(Setting::AllowPrivateHosts),
-            Self::Address(..) => Some(Setting::AllowedNets),
+            Self::NotAllowed | Self::PrivateName => Some(Setting::AllowedHosts),
+            Self::PrivateNameWithoutRange | Self::Address(..) => Some(Setting::AllowedNets),
             _ => None,
         }
     }
@@ -63,7 +63,18 @@ impl fmt::Display for Refusal {
             Self::Hook => f.write_str("the URL hook refused it"),
             Self::Blocked => f.write_str("its host is blocked"),
             Self::NotAllowed => f.write_str("its host is not among the allowed ones"),
-            Self::PrivateName => f.write_str("its host has a private name"),
+            Self::PrivateName => f.write_str(
+                "its host has a private name; to read it, allow that name (beside `*`, to keep \
+                 public hosts) and its address range",
+            ),
+            Self::PrivateNameWithoutRange => {
+                f.write_str("its host has a private name, and no address range is allowed")
+            }
+            Self::Address(address, BENCHMARKING) => write!(
+                f,
+                "{address} is not a public address ({BENCHMARKING}); behind a VPN or proxy in \
+                 fake-IP mode every name has such an address, so allow 198.18.0.0/15 if you use one"
+            ),
             Self::Address(address, class) => {
                 write!(f, "{address} is not a public address ({class})")
             }
@@ -81,7 +92,7 @@ pub(crate) fn check_form(url: &Url, from: Option<&Url>) -> Result<(), Refusal> {
         Err(Refusal::Credentials)
     } else if from.is_some_and(|from| from.scheme() == "https" && url.scheme() == "http") {
         Err(Refusal::Downgrade)
-    } else if from.is_some() && url.as_str().len() > MAX_URL_CHARS {
+    } else if from.is_some() && without_fragment(url).len() > MAX_URL_CHARS {
         // The first URL was measured as the model wrote it.
         Err(Refusal::TooLong)
     } else {
@@ -119,17 +130,30 @@ impl Policy {
         })
     }
 
-    /// Judges the host as written. A name must pass [`Self::check_address`] too, once looked up.
-    pub(crate) fn check_host(&self, url: &Url) -> Result<(), Refusal> {
-        self.hosts.check(url)?;
-        let name = folded_host(url);
-        let is_private =
-            PRIVATE_DOMAINS.iter().any(|domain| name == *domain || is_under(&name, domain));
+    /// Judges what may be read, wherever it comes from.
+    pub(super) fn check_lists(&self, url: &Url) -> Result<(), Refusal> {
+        self.hosts.check(url)
+    }
+
+    /// Judges where a connection may go, by the host as written. A name must pass
+    /// [`Self::check_address`] too, once looked up.
+    pub(super) fn check_destination(&self, url: &Url) -> Result<(), Refusal> {
         match url.host() {
             Some(Host::Ipv4(address)) => self.check_address(address.into()),
             Some(Host::Ipv6(address)) => self.check_address(address.into()),
-            _ if is_private && !self.allow_private_hosts => Err(Refusal::PrivateName),
-            _ => Ok(()),
+            _ => self.check_name(&folded_host(url)),
+        }
+    }
+
+    fn check_name(&self, name: &str) -> Result<(), Refusal> {
+        let is_private = |domain: &&str| name == *domain || is_under(name, domain);
+        if self.allow_private_hosts || !PRIVATE_DOMAINS.iter().any(is_private) {
+            return Ok(());
+        }
+        match (self.hosts.names(name), self.allowed_nets.is_empty()) {
+            (false, _) => Err(Refusal::PrivateName),
+            (true, true) => Err(Refusal::PrivateNameWithoutRange),
+            (true, false) => Ok(()),
         }
     }
 
@@ -150,7 +174,7 @@ mod tests {
     fn passes(settings: &PolicySettings, host: &str) -> bool {
         Policy::new(settings)
             .unwrap()
-            .check_host(&format!("http://{host}/").parse().unwrap())
+            .check_destination(&format!("http://{host}/").parse().unwrap())
             .is_ok()
     }
 
@@ -174,6 +198,32 @@ mod tests {
     }
 
     #[test]
+    fn a_private_name_needs_both_its_name_and_a_range() {
+        let cases = [
+            ("wiki.corp.internal", "10.1.0.0/16", Ok(())),
+            ("* *.corp.internal", "10.1.0.0/16", Ok(())),
+            ("wiki.corp.internal", "", Err(Some(Setting::AllowedNets))),
+            ("* docs.corp.internal", "10.1.0.0/16", Err(Some(Setting::AllowedHosts))),
+        ];
+        let list = |text: &str| text.split_whitespace().map(String::from).collect();
+        for (hosts, nets, expected) in cases {
+            let (allowed_hosts, allowed_nets) = (Some(list(hosts)), list(nets));
+            let settings = PolicySettings { allowed_hosts, allowed_nets, ..Default::default() };
+            let verdict = Policy::new(&settings).unwrap().check_name("wiki.corp.internal");
+            assert_eq!(verdict.map_err(Refusal::setting), expected, "{hosts} {nets}");
+        }
+    }
+
+    #[test]
+    fn only_the_host_hears_of_fake_ip_vpns() {
+        let policy = Policy::new(&PolicySettings::default()).unwrap();
+        let refusal = |address: &str| policy.check_address(address.parse().unwrap()).unwrap_err();
+        assert!(refusal("198.19.0.7").to_string().contains("VPN or proxy in fake-IP mode"));
+        assert!(!refusal("198.19.0.7").for_model().contains("VPN"));
+        assert!(!refusal("10.0.0.7").to_string().contains("VPN"));
+    }
+
+    #[test]
     fn a_hop_must_be_well_formed() {
         let from = "https://a.test/".parse().unwrap();
         let check = |url: &str| check_form(&url.parse().unwrap(), Some(&from));
@@ -181,6 +231,6 @@ mod tests {
         assert_eq!(check("https://:secret@b.test/"), Err(Refusal::Credentials));
         assert_eq!(check("http://b.test/"), Err(Refusal::Downgrade));
         assert_eq!(check(&format!("https://b.test/{}", "a".repeat(2000))), Err(Refusal::TooLong));
-        assert_eq!(check("https://b.test/"), Ok(()));
+        assert_eq!(check(&format!("https://b.test/#{}", "a".repeat(2000))), Ok(()));
     }
 }

@@ -114,3 +114,44 @@ async fn a_restored_conversation_goes_on_where_it_stopped() {
         assert_eq!(refusal(&tool, site.url(path)).await, expected, "{path}");
     }
 }
+
+#[test]
+fn other_json_is_not_a_conversation_with_no_limits() {
+    for other in [json!({"max_fetches": 3}), json!({}), json!([]), json!({"fetches": {"used": 0}})]
+    {
+        assert!(serde_json::from_value::<Conversation>(other.clone()).is_err(), "{other}");
+    }
+}
+
+#[tokio::test]
+async fn a_clone_shares_its_limits_and_a_fork_does_not() {
+    let (site, template) = (Site::serving(Reply::text("a")), Conversation::new().max_fetches(1));
+    let fork = template.fork();
+    drop(template.clone().max_fetches(0));
+    assert_eq!(refusal(&fetching_in(&template), site.url("/")).await, Some(BudgetSpent));
+    for expected in [None, Some(BudgetSpent)] {
+        assert_eq!(refusal(&fetching_in(&fork), site.url("/")).await, expected);
+    }
+    assert_eq!((template.fetches(), fork.fetches()), (0, 1));
+}
+
+#[tokio::test]
+async fn a_flood_of_links_pushes_out_the_oldest_but_not_the_hosts() {
+    let link = |nth: usize| format!("/{nth}/{}", "a".repeat(1900));
+    let links: String = (0..2500).map(|nth| format!("[a]({})\n", link(nth))).collect();
+    let site = Site::new(move |request| {
+        Reply::markdown(if request.target == "/" { &*links } else { "a" })
+    });
+    let conversation = Conversation::new().seen_urls_only(true);
+    conversation.allow_urls_in(&format!("{} {}", site.url("/"), site.url("/own")));
+    let tool = local().page_chars(usize::MAX).build().unwrap();
+    get(&tool.in_conversation(&conversation), site.url("/")).await.unwrap();
+
+    let saved = serde_json::to_string(&conversation).unwrap();
+    assert!(saved.len() < 4_000_000, "{}", saved.len());
+    let tool = tool.in_conversation(&serde_json::from_str(&saved).unwrap());
+    for (path, expected) in [(link(0), Some(UnseenUrl)), (link(2499), None), ("/own".into(), None)]
+    {
+        assert_eq!(refusal(&tool, site.url(&path)).await, expected);
+    }
+}

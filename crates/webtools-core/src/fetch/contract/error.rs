@@ -2,12 +2,15 @@
 
 use std::error::Error;
 use std::fmt;
+use std::time::Duration;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::render::status_line;
 use crate::Setting;
 use crate::cause::Cause;
+use crate::text::status_line;
+use crate::waiting::whole_seconds;
 
 /// The kind of a [`FetchError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -52,6 +55,10 @@ pub enum FetchErrorCode {
     /// Neither the host nor an earlier result showed the conversation this URL.
     #[serde(rename = "web_fetch_unseen_url")]
     UnseenUrl,
+    /// A code that this release does not know, read from stored data. A [`FetchError`] that is
+    /// saved again keeps the original.
+    #[serde(rename = "web_fetch_unknown", other)]
+    Unknown,
 }
 
 impl fmt::Display for FetchErrorCode {
@@ -68,9 +75,10 @@ impl fmt::Display for FetchErrorCode {
 #[must_use]
 pub struct FetchError(Box<Details>);
 
+/// The code and the setting are held by name, so that those of a later release load and are kept.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Details {
-    code: FetchErrorCode,
+    code: String,
     message: String,
     retryable: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -86,14 +94,25 @@ struct Details {
     #[serde(skip_serializing_if = "Option::is_none")]
     advice: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    setting: Option<Setting>,
+    setting: Option<String>,
+    /// In seconds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retry_after: Option<u64>,
+}
+
+fn name_of(variant: impl Serialize) -> String {
+    serde_json::json!(variant).as_str().unwrap_or_default().to_owned()
+}
+
+fn named<T: DeserializeOwned>(name: &str) -> Option<T> {
+    serde_json::from_value(name.into()).ok()
 }
 
 impl FetchError {
     /// A failure with a message for the operator. Timeouts and unavailable sites start retryable.
     pub fn new(code: FetchErrorCode, message: impl Into<String>) -> Self {
         Self(Box::new(Details {
-            code,
+            code: name_of(code),
             message: message.into(),
             retryable: matches!(code, FetchErrorCode::Timeout | FetchErrorCode::Unavailable),
             status: None,
@@ -103,6 +122,7 @@ impl FetchError {
             reason: None,
             advice: None,
             setting: None,
+            retry_after: None,
         }))
     }
 
@@ -157,20 +177,34 @@ impl FetchError {
         self
     }
 
-    /// Tells the model what to do, where the code's usual advice would mislead.
-    pub(crate) fn with_advice(mut self, advice: &str) -> Self {
-        self.0.advice = Some(advice.to_owned());
+    /// Tells the model what to do, where the code's usual advice would mislead. Like a reason, it
+    /// is read as trusted text.
+    pub fn with_advice(mut self, advice: impl Into<String>) -> Self {
+        self.0.advice = Some(advice.into());
         self
     }
 
-    pub(crate) fn with_setting(mut self, setting: impl Into<Option<Setting>>) -> Self {
-        self.0.setting = setting.into();
+    /// Names the host's setting that bears on the failure.
+    pub fn with_setting(mut self, setting: impl Into<Option<Setting>>) -> Self {
+        self.0.setting = setting.into().map(name_of);
+        self
+    }
+
+    /// Adds how long to wait before another call, rounded up to a second. `None` leaves it as it is.
+    pub fn with_retry_after(mut self, wait: impl Into<Option<Duration>>) -> Self {
+        self.0.retry_after = wait.into().map(whole_seconds).or(self.0.retry_after);
+        self
+    }
+
+    /// Names the URL, unless a step nearer to the failure has.
+    pub(crate) fn or_url(mut self, url: &str) -> Self {
+        self.0.url.get_or_insert_with(|| url.to_owned());
         self
     }
 
     /// The kind of failure.
     pub fn code(&self) -> FetchErrorCode {
-        self.0.code
+        named(&self.0.code).unwrap_or(FetchErrorCode::Unknown)
     }
 
     /// What happened, for the operator.
@@ -200,7 +234,12 @@ impl FetchError {
 
     /// The host's setting that bears on this failure.
     pub fn setting(&self) -> Option<Setting> {
-        self.0.setting
+        named(self.0.setting.as_deref()?)
+    }
+
+    /// How long the server, or a layer, asked the caller to wait.
+    pub fn retry_after(&self) -> Option<Duration> {
+        self.0.retry_after.map(Duration::from_secs)
     }
 
     pub(super) fn reason(&self) -> Option<&str> {

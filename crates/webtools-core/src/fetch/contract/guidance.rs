@@ -1,7 +1,8 @@
 //! The text that a model reads for a failure: what happened, then what to do.
 
-use super::render::status_line;
 use super::{FetchError, FetchErrorCode as Code};
+use crate::text::status_line;
+use crate::waiting::LONGEST_WAIT;
 
 impl FetchError {
     /// The text for the model. It makes sense with no error flag beside it.
@@ -16,7 +17,18 @@ impl FetchError {
             }
             (_, code, ..) => usual_problem(code).to_owned(),
         };
-        format!("Fetch failed: {problem}. {}", self.advice().unwrap_or(self.usual_advice()))
+        let advice = self.advice().map(str::to_owned).or_else(|| self.advice_to_wait());
+        format!("Fetch failed: {problem}. {}", advice.as_deref().unwrap_or(self.usual_advice()))
+    }
+
+    fn advice_to_wait(&self) -> Option<String> {
+        let wait = self.retry_after().filter(|wait| self.is_retryable() && !wait.is_zero())?;
+        let seconds = wait.as_secs();
+        Some(if wait <= LONGEST_WAIT {
+            format!("Retry once after {seconds} s; if that fails too, use another source.")
+        } else {
+            format!("Do not retry for {seconds} s; use another source.")
+        })
     }
 
     fn usual_advice(&self) -> &'static str {
@@ -53,5 +65,6 @@ fn usual_problem(code: Code) -> &'static str {
         Code::Unavailable => "the site could not be reached",
         Code::BudgetSpent => "this conversation has used all of its fetches",
         Code::UnseenUrl => "this URL has not appeared in the conversation",
+        Code::Unknown => "the page could not be read",
     }
 }

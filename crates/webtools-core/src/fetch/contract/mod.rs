@@ -1,16 +1,26 @@
 //! What a model is told, what it sends, and what it reads back. Nothing here does I/O.
 
+mod defaults;
 mod error;
+mod facts;
 mod guidance;
 mod input;
 mod output;
+mod pdf_page;
+mod refusal;
 mod render;
+mod thinning;
 
+pub use defaults::{
+    DEFAULT_CACHE_BYTES, DEFAULT_CACHE_TIME, DEFAULT_MAX_BYTES, DEFAULT_MAX_DOCUMENT_BYTES,
+    DEFAULT_MAX_REDIRECTS, DEFAULT_PAGE_CHARS, DEFAULT_TIMEOUT,
+};
 pub use error::{FetchError, FetchErrorCode};
 pub use input::FetchInput;
 pub(super) use input::FetchSchema;
 pub use output::{FetchOutput, Heading, Match};
-pub(super) use render::thin;
+pub(super) use pdf_page::PdfPage;
+pub(super) use thinning::thin;
 
 /// The tool's default name.
 pub const NAME: &str = "web_fetch";

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use webtools_convert::{Format, Via};
+use webtools_convert::{Format, Metadata, Via};
 
 /// One window of a page, or its best passages. It holds all that [`render`](Self::render) needs,
 /// so a stored one gives the text that the model read. Offsets count Unicode scalar values.
@@ -22,6 +22,9 @@ pub struct FetchOutput {
     pub via: Via,
     /// The page's title.
     pub title: Option<String>,
+    /// What the page says about itself, such as its date and its next page. It is web text.
+    #[serde(default, skip_serializing_if = "Metadata::is_empty")]
+    pub metadata: Metadata,
     /// The window's text, verbatim. Empty when `find` was asked for.
     pub content: String,
     /// Where the window starts.
@@ -36,7 +39,8 @@ pub struct FetchOutput {
     pub bytes: usize,
     /// The URLs that redirected, in order.
     pub redirects: Vec<String>,
-    /// `content-type`, `content-length`, `last-modified`, `etag` and `x-markdown-tokens`, if sent.
+    /// `content-type`, `content-length`, `last-modified`, `etag`, `retry-after` and
+    /// `x-markdown-tokens`, if sent.
     pub headers: BTreeMap<String, String>,
     /// What was left out or is doubtful.
     pub notes: Vec<String>,

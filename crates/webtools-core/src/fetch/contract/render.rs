@@ -2,8 +2,8 @@
 
 use webtools_convert::{Format, Via, media_type};
 
-use super::{FetchOutput, Heading, Match, NAME};
-use crate::text::{abridge, counted, one_line};
+use super::{FetchOutput, Heading, Match, NAME, thin};
+use crate::text::{abridge, counted, one_line, status_line};
 use crate::untrusted;
 
 const OUTLINE_CHARS: usize = 2000;
@@ -61,6 +61,18 @@ impl FetchOutput {
 
     /// What stands inside the wrapper.
     pub(crate) fn body(&self) -> String {
+        let mut body = self.facts_line().map(|line| line + "\n").unwrap_or_default();
+        body += &self.text();
+        if let Some(line) = self.onward_line() {
+            if !body.is_empty() && !body.ends_with('\n') {
+                body.push('\n');
+            }
+            body += &line;
+        }
+        body
+    }
+
+    fn text(&self) -> String {
         if !self.matches.is_empty() {
             return self.matches.iter().map(passage).collect::<Vec<_>>().join("\n\n");
         }
@@ -74,14 +86,6 @@ impl FetchOutput {
             },
             _ => window,
         }
-    }
-}
-
-/// `404 Not Found`, in the standard's words and never the server's.
-pub(super) fn status_line(status: u16) -> String {
-    match http::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason()) {
-        Some(reason) => format!("{status} {reason}"),
-        None => status.to_string(),
     }
 }
 
@@ -111,35 +115,4 @@ fn outline(label: &str, headings: &[Heading], from: usize) -> Option<String> {
     let share = if shown.len() < later.len() { "some headings" } else { "headings" };
     let lines: String = shown.iter().map(|&nth| lines[nth].as_str()).collect();
     (!shown.is_empty()).then(|| format!("[{label}: {share}, each after its offset]{lines}"))
-}
-
-/// Which headings, given as position and level, to keep within a budget. The page is cut into as
-/// many equal stretches as can be afforded, and each keeps its most important heading.
-pub(in crate::fetch) fn thin(
-    places: &[(usize, u8)],
-    budget: usize,
-    cost: impl Fn(usize) -> usize,
-) -> Vec<usize> {
-    let all: Vec<_> = (0..places.len()).collect();
-    let fits = |chosen: &[usize]| chosen.iter().map(|&nth| cost(nth)).sum::<usize>() <= budget;
-    if fits(&all) {
-        return all;
-    }
-    let with_stretch = |width: usize| -> Vec<usize> {
-        let stretches = all.chunk_by(|&a, &b| places[a].0 / width == places[b].0 / width);
-        stretches
-            .filter_map(|stretch| stretch.iter().copied().min_by_key(|&nth| places[nth].1))
-            .collect()
-    };
-    let (mut too_narrow, mut wide_enough) =
-        (0, places.last().map_or(0, |last| last.0).saturating_add(1));
-    while wide_enough - too_narrow > 1 {
-        let width = usize::midpoint(too_narrow, wide_enough);
-        if fits(&with_stretch(width)) {
-            wide_enough = width;
-        } else {
-            too_narrow = width;
-        }
-    }
-    with_stretch(wide_enough)
 }

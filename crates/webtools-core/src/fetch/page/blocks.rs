@@ -5,7 +5,14 @@
 
 use std::ops::Range;
 
-use super::index::Layout;
+/// How the content marks its structure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Markup {
+    Markdown,
+    /// CSV or TSV: one table.
+    Rows,
+    Plain,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum BlockKind {
@@ -18,23 +25,23 @@ pub(super) enum BlockKind {
 
 /// Whole lines of the content, by byte position.
 #[derive(Clone, Debug)]
-pub(super) struct Block {
+pub(super) struct TextBlock {
     pub(super) kind: BlockKind,
     pub(super) range: Range<usize>,
 }
 
-pub(super) fn blocks(text: &str, layout: Layout) -> impl Iterator<Item = Block> {
+pub(super) fn blocks(text: &str, markup: Markup) -> impl Iterator<Item = TextBlock> {
     let mut lines = Lines { text, at: 0 };
     std::iter::from_fn(move || {
         lines.skip_while(is_blank);
         let start = lines.at;
         let first = lines.next()?;
-        let kind = match layout {
-            Layout::Markdown => lines.finish_markdown_block(first, start == 0),
-            Layout::Rows => lines.finish(BlockKind::Table, |_| true),
-            Layout::Plain => lines.finish(BlockKind::Prose, |line| !is_blank(line)),
+        let kind = match markup {
+            Markup::Markdown => lines.finish_markdown_block(first, start == 0),
+            Markup::Rows => lines.finish(BlockKind::Table, |_| true),
+            Markup::Plain => lines.finish(BlockKind::Prose, |line| !is_blank(line)),
         };
-        Some(Block { kind, range: start..lines.at })
+        Some(TextBlock { kind, range: start..lines.at })
     })
 }
 
@@ -188,7 +195,7 @@ mod tests {
             (Heading(3), "### Three | four\r\n"),
         ];
         let text: String = expected.iter().map(|(_, lines)| *lines).collect();
-        let found = blocks(&text, Layout::Markdown).map(|block| (block.kind, &text[block.range]));
+        let found = blocks(&text, Markup::Markdown).map(|block| (block.kind, &text[block.range]));
         assert_eq!(found.collect::<Vec<_>>(), expected);
     }
 }

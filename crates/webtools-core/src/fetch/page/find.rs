@@ -6,7 +6,7 @@
 use super::Page;
 use super::passages::{Passage, passages};
 use super::terms::{Query, for_each_word};
-use crate::fetch::{FetchOutput, Match};
+use crate::fetch::contract::{FetchOutput, Match, PdfPage};
 use crate::text::prefix;
 
 const MAX_MATCHES: usize = 5;
@@ -26,9 +26,19 @@ const ASIDE_WEIGHT: f32 = 0.3;
 impl Page {
     /// The few passages that best match some words, best first, in at most 6,000 characters.
     pub fn find(&self, words: &str) -> FetchOutput {
+        self.find_while(words, &|| true)
+    }
+
+    /// Gives up, with a result of no use, once it is no longer wanted.
+    pub(in crate::fetch) fn find_while(
+        &self,
+        words: &str,
+        is_wanted: &dyn Fn() -> bool,
+    ) -> FetchOutput {
         let (text, index) = (self.content(), self.index());
-        let passages = passages(text, index.layout);
-        let ranked = rank(text, &passages, Query::new(prefix(words, MAX_QUERY_CHARS)));
+        let passages = passages(text, index.markup);
+        let query = Query::new(prefix(words, MAX_QUERY_CHARS));
+        let ranked = rank(text, &passages, query, is_wanted);
         let weakest = ranked.first().map_or(0.0, |(score, _)| score * WEAKEST_SHARE);
         let (mut matches, mut room) = (Vec::<Match>::new(), MAX_CHARS);
         for (_, passage) in ranked.iter().take_while(|(score, _)| *score >= weakest) {
@@ -62,7 +72,7 @@ impl Page {
 
     fn pdf_page_at(&self, offset: usize) -> Option<u32> {
         let started = self.converted.anchors.iter().filter(|(_, start)| **start <= offset);
-        started.filter_map(|(id, _)| id.strip_prefix("page=")?.parse().ok()).max()
+        started.filter_map(|(id, _)| Some(PdfPage::in_fragment(id)?.0)).max()
     }
 }
 
@@ -78,11 +88,12 @@ fn rank<'a, 'text>(
     text: &'text str,
     passages: &'a [Passage],
     mut query: Query<'text>,
+    is_wanted: &dyn Fn() -> bool,
 ) -> Vec<(f32, &'a Passage)> {
     let mut total_words = 0;
     let mut passages_with = vec![0_usize; query.len()];
     let mut candidates = Vec::new();
-    for passage in passages {
+    for passage in passages.iter().take_while(|_| is_wanted()) {
         let (mut hits, words) = scan(&text[passage.range.clone()], &mut query);
         total_words += words;
         if hits.is_empty() {
@@ -105,7 +116,8 @@ fn rank<'a, 'text>(
     let score = |(passage, hits, words): (_, Vec<Hit>, usize)| {
         (bm25(&hits, words as f32 / usual_words, &rarity) + closeness(&hits, &rarity), passage)
     };
-    let mut ranked: Vec<_> = candidates.into_iter().map(score).collect();
+    let mut ranked: Vec<_> =
+        candidates.into_iter().take_while(|_| is_wanted()).map(score).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
     ranked
 }
@@ -149,4 +161,19 @@ fn closeness(hits: &[Hit], rarity: &[f32]) -> f32 {
         weights.iter().zip(rarity).map(|(weight, rarity)| weight * rarity).sum::<f32>()
     };
     hits.iter().enumerate().map(from).fold(0.0, f32::max)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn a_search_that_is_no_longer_wanted_reads_no_further() {
+        let page = Page::markdown("https://a.test/", "## Tides\n\nHigh water.\n\n".repeat(1000));
+        let asked = Cell::new(0);
+        let output = page.find_while("water", &|| asked.replace(asked.get() + 1) < 3);
+        assert!(output.matches.is_empty() && asked.get() < 10, "asked {} times", asked.get());
+    }
 }

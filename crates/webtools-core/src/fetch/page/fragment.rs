@@ -6,6 +6,7 @@ use percent_encoding::percent_decode_str;
 
 use super::Page;
 use super::index::read_heading;
+use crate::fetch::contract::PdfPage;
 
 /// Bounds the time that a miss takes on a page that is nothing but headings.
 const MAX_SLUGS: usize = 50_000;
@@ -22,7 +23,7 @@ impl Page {
         let anchor = |id: &str| self.converted.anchors.get(id).copied().filter(has_text);
         anchor(written)
             .or_else(|| anchor(&name))
-            .or_else(|| anchor(page_parameter(written)?))
+            .or_else(|| anchor(&PdfPage::in_fragment(written)?.to_string()))
             // GitHub and GitLab prefix the ids in rendered files, and undo it with a script.
             .or_else(|| anchor(&format!("user-content-{name}")))
             .or_else(|| self.locate_heading(&name))
@@ -42,13 +43,6 @@ impl Page {
         });
         found.map(|range| index.offset_of(text, range.start))
     }
-}
-
-/// The `page=N` in a fragment such as `page=3&zoom=200`.
-pub(in crate::fetch) fn page_parameter(fragment: &str) -> Option<&str> {
-    let is_page =
-        |part: &&str| part.strip_prefix("page=").is_some_and(|page| page.parse::<u32>().is_ok());
-    fragment.split('&').find(is_page)
 }
 
 /// Site generators disagree on punctuation, so a slug keeps only words, joined by single hyphens.

@@ -1,13 +1,12 @@
 //! What is worked out once for a page, so that a window costs time for the window alone.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
-use super::blocks::{BlockKind, blocks};
+use super::blocks::{BlockKind, Markup, blocks};
+use super::version::Version;
 use crate::fetch::contract::{Heading, thin};
-use crate::fetch::source::Version;
 use crate::text::{abridge, prefix};
 
 /// Characters between two remembered byte positions.
@@ -18,17 +17,8 @@ const MAX_TITLE_CHARS: usize = 200;
 const MAX_HEADING_SOURCE_CHARS: usize = 2000;
 const MAX_TABLE_HEADER_CHARS: usize = 1000;
 
-/// How the content marks its structure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Layout {
-    Markdown,
-    /// CSV or TSV: one table.
-    Rows,
-    Plain,
-}
-
 pub(super) struct Index {
-    pub(super) layout: Layout,
+    pub(super) markup: Markup,
     pub(super) version: Version,
     pub(super) total_chars: usize,
     pub(super) outline: Vec<Heading>,
@@ -40,12 +30,10 @@ pub(super) struct Index {
 }
 
 impl Index {
-    pub(super) fn new(text: &str, layout: Layout) -> Self {
-        let mut hasher = DefaultHasher::new();
-        text.hash(&mut hasher);
+    pub(super) fn new(text: &str, markup: Markup) -> Self {
         let mut index = Self {
-            layout,
-            version: Version(hasher.finish()),
+            markup,
+            version: Version::of(text),
             total_chars: text.chars().count(),
             outline: Vec::new(),
             headings: Vec::new(),
@@ -53,7 +41,7 @@ impl Index {
             strides: text.char_indices().step_by(STRIDE).map(|(at, _)| at).collect(),
         };
         let mut places = Vec::new();
-        for block in blocks(text, layout) {
+        for block in blocks(text, markup) {
             match block.kind {
                 BlockKind::Heading(level) => {
                     places.push((block.range.start, level));

@@ -6,6 +6,7 @@ mod fragment;
 mod index;
 mod passages;
 mod terms;
+mod version;
 mod window;
 
 use std::collections::BTreeMap;
@@ -13,12 +14,15 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-pub(super) use fragment::page_parameter;
-use index::{Index, Layout};
+use blocks::Markup;
+use index::Index;
 use tokio::task::JoinError;
-use webtools_convert::{Converted, Format, Via, media_type, media_type_for};
+pub use version::Validators;
+pub(crate) use version::{Bookmark, PageKey, Version};
+use webtools_convert::{Converted, Format, Metadata, Via, media_type, media_type_for};
 
-use super::source::{HookRecord, Validators, Version};
+use super::contract::PdfPage;
+use crate::policy::Trail;
 
 /// A whole page, converted. Clones share the text.
 ///
@@ -47,7 +51,9 @@ pub struct Page {
     bytes: usize,
     truncated: bool,
     fresh_for: Duration,
-    pub(super) hook_record: Option<HookRecord>,
+    /// The fragment that a redirect named.
+    pub(super) landing: Option<String>,
+    pub(super) trail: Trail,
 }
 
 impl Page {
@@ -66,7 +72,8 @@ impl Page {
             format: Format::Auto,
             truncated: false,
             fresh_for: Duration::ZERO,
-            hook_record: None,
+            landing: None,
+            trail: Trail::default(),
         }
     }
 
@@ -137,7 +144,7 @@ impl Page {
         &self.converted.content
     }
 
-    /// The content with its notes and anchors.
+    /// The content with its notes, anchors, metadata and findings.
     pub fn converted(&self) -> &Converted {
         &self.converted
     }
@@ -145,6 +152,17 @@ impl Page {
     /// The declared title, or else the first top heading.
     pub fn title(&self) -> Option<&str> {
         self.converted.title.as_deref().or_else(|| self.index().top_heading())
+    }
+
+    /// What was left out or is doubtful, as a model is told. An empty page always has a note.
+    pub fn notes(&self) -> Vec<String> {
+        let truncation = self.truncated.then(|| format!("truncated at {} bytes", self.bytes));
+        let mut notes: Vec<_> =
+            truncation.into_iter().chain(self.converted.notes.clone()).collect();
+        if notes.is_empty() && self.content().trim_start().is_empty() {
+            notes.push("the page has no text".into());
+        }
+        notes
     }
 
     /// Whether the body was cut at the size limit.
@@ -167,9 +185,19 @@ impl Page {
         })
     }
 
-    /// False when only part of a long PDF was converted, and `page=N` is not in that part.
-    pub(super) fn has_pdf_page(&self, anchor: &str) -> bool {
-        !self.converted.partial || self.converted.anchors.contains_key(anchor)
+    /// Whether the server gave its answer. After an error, "accepted", "no content" or a mere part,
+    /// asking again may give another.
+    pub(super) fn is_settled(&self) -> bool {
+        self.status < 300 && !matches!(self.status, 202 | 204 | 206)
+    }
+
+    /// False when only part of a long PDF was converted, and this page is not in that part.
+    pub(super) fn has_pdf_page(&self, page: PdfPage) -> bool {
+        !self.converted.partial || self.converted.anchors.contains_key(&page.to_string())
+    }
+
+    pub(super) fn total_chars(&self) -> usize {
+        self.index().total_chars
     }
 
     pub(super) fn version(&self) -> Version {
@@ -179,8 +207,11 @@ impl Page {
     /// About how much memory the page holds.
     pub(super) fn weight(&self) -> usize {
         const PER_ENTRY: usize = 64;
-        let Converted { content, anchors, notes, .. } = self.converted();
+        let Converted { content, anchors, notes, metadata, .. } = self.converted();
+        let Metadata { canonical_url, next_page, previous_page, contents_page, .. } = metadata;
+        let declared = [canonical_url, next_page, previous_page, contents_page, &self.landing];
         let urls = [&self.url, &self.final_url].into_iter().chain(&self.redirects);
+        let urls = urls.chain(declared.into_iter().flatten());
         let strings = anchors.keys().chain(notes).chain(self.headers.values()).chain(urls);
         let small_parts: usize = strings.map(|string| string.len() + PER_ENTRY).sum();
         size_of::<(Converted, Index)>() + content.capacity() + small_parts + self.index().weight()
@@ -189,21 +220,24 @@ impl Page {
     /// Builds the index, which takes time in step with the page, off the async threads.
     pub(super) async fn indexed(self) -> Self {
         if self.index.get().is_none() {
-            self.off_thread(|page| _ = page.index()).await;
+            self.off_thread(|page, _| _ = page.index()).await;
         }
         self
     }
 
+    /// A thread cannot be stopped from outside, so long work asks its second argument whether the
+    /// caller is still waiting.
     pub(super) async fn off_thread<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Self) -> T + Send + 'static,
+        work: impl FnOnce(&Self, &dyn Fn() -> bool) -> T + Send + 'static,
     ) -> T {
         const QUICK_BYTES: usize = 30_000;
         if self.content().len() <= QUICK_BYTES {
-            return work(self);
+            return work(self, &|| true);
         }
-        let page = self.clone();
-        match tokio::task::spawn_blocking(move || work(&page))
+        let (page, waiting) = (self.clone(), Arc::new(()));
+        let waiter = Arc::downgrade(&waiting);
+        match tokio::task::spawn_blocking(move || work(&page, &|| waiter.strong_count() > 0))
             .await
             .map_err(JoinError::try_into_panic)
         {
@@ -215,26 +249,26 @@ impl Page {
     }
 
     fn index(&self) -> &Index {
-        self.index.get_or_init(|| Index::new(self.content(), self.layout()))
+        self.index.get_or_init(|| Index::new(self.content(), self.markup()))
     }
 
     fn content_type(&self) -> Option<String> {
         self.header("content-type").and_then(media_type)
     }
 
-    fn layout(&self) -> Layout {
+    fn markup(&self) -> Markup {
         let served = self.content_type().unwrap_or_default();
         // Code hosts serve every file as text/plain, which leaves only its name to go by.
         let path = self.final_url.split(['?', '#']).next().unwrap_or_default();
         let is = |wanted: &str| served == wanted || media_type_for(path) == Some(wanted);
         let is_for_models = path.ends_with("/llms.txt") || path.ends_with("/llms-full.txt");
         match self.converted.via {
-            Via::Converted if self.format == Format::Text => Layout::Plain,
-            Via::Converted | Via::MarkdownNegotiated => Layout::Markdown,
-            _ if served.contains("html") => Layout::Plain,
-            _ if is("text/csv") || is("text/tab-separated-values") => Layout::Rows,
-            _ if is("text/markdown") || is_for_models => Layout::Markdown,
-            _ => Layout::Plain,
+            Via::Converted if self.format == Format::Text => Markup::Plain,
+            Via::Converted | Via::MarkdownNegotiated => Markup::Markdown,
+            _ if served.contains("html") => Markup::Plain,
+            _ if is("text/csv") || is("text/tab-separated-values") => Markup::Rows,
+            _ if is("text/markdown") || is_for_models => Markup::Markdown,
+            _ => Markup::Plain,
         }
     }
 }
@@ -246,5 +280,26 @@ impl fmt::Debug for Page {
             .field("status", &self.status)
             .field("content_bytes", &self.content().len())
             .finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn work_off_the_thread_learns_that_its_caller_has_left() {
+        let page = Page::markdown("https://a.test/", "a".repeat(100_000));
+        let (leave, left) = std::sync::mpsc::channel();
+        let (report, reported) = tokio::sync::oneshot::channel();
+        let work = page.off_thread(move |_, is_wanted| {
+            left.recv().unwrap();
+            report.send(is_wanted()).unwrap();
+        });
+        assert!(work.now_or_never().is_none());
+        leave.send(()).unwrap();
+        assert_eq!(reported.await, Ok(false));
     }
 }

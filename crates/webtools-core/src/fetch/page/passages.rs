@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::blocks::{BlockKind, blocks};
-use super::index::Layout;
+use super::blocks::{BlockKind, Markup, blocks};
 
 /// Enough for a fact and its context, and small enough for several to fit in one answer.
 const PASSAGE_BYTES: usize = 1000;
@@ -17,11 +16,11 @@ pub(super) struct Passage {
     pub(super) heading: Option<Range<usize>>,
 }
 
-pub(super) fn passages(text: &str, layout: Layout) -> Vec<Passage> {
+pub(super) fn passages(text: &str, markup: Markup) -> Vec<Passage> {
     let mut all: Vec<Passage> = Vec::new();
     let mut heading = None;
     let mut follows_heading = false;
-    for block in blocks(text, layout) {
+    for block in blocks(text, markup) {
         let is_heading = matches!(block.kind, BlockKind::Heading(_));
         for piece in pieces(text, block.range.clone(), block.kind) {
             let joins = |last: &&mut Passage| {
@@ -84,7 +83,7 @@ mod tests {
     use super::*;
 
     fn cut(text: &str) -> Vec<&str> {
-        passages(text, Layout::Markdown).into_iter().map(|passage| &text[passage.range]).collect()
+        passages(text, Markup::Markdown).into_iter().map(|passage| &text[passage.range]).collect()
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Cutting a window from a page.
 
 use super::Page;
-use crate::fetch::FetchOutput;
+use crate::fetch::contract::FetchOutput;
 use crate::text::prefix;
 
 impl Page {
@@ -22,7 +22,6 @@ impl Page {
     }
 
     pub(super) fn empty_output(&self) -> FetchOutput {
-        let truncation = self.truncated.then(|| format!("truncated at {} bytes", self.bytes));
         FetchOutput {
             url: self.url.clone(),
             final_url: self.final_url.clone(),
@@ -30,6 +29,7 @@ impl Page {
             content_type: self.content_type(),
             via: self.converted.via,
             title: self.title().map(str::to_owned),
+            metadata: self.converted.metadata.clone(),
             content: String::new(),
             offset: 0,
             next_offset: None,
@@ -38,7 +38,7 @@ impl Page {
             bytes: self.bytes,
             redirects: self.redirects.clone(),
             headers: self.headers.clone(),
-            notes: truncation.into_iter().chain(self.converted.notes.iter().cloned()).collect(),
+            notes: self.notes(),
             format: self.format,
             find: None,
             outline: self.index().outline.clone(),

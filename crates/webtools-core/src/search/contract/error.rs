@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::Setting;
 use crate::cause::Cause;
 use crate::text::abridge;
+use crate::waiting::whole_seconds;
 
 const MESSAGE_CHARS: usize = 500;
 
@@ -135,9 +136,7 @@ impl SearchError {
 
     /// Adds the wait that the service asked for. `None` leaves it as it is.
     pub fn with_retry_after(mut self, wait: impl Into<Option<Duration>>) -> Self {
-        let seconds =
-            |wait: Duration| wait.as_secs().saturating_add((wait.subsec_nanos() > 0).into());
-        self.0.retry_after = wait.into().map(seconds).or(self.0.retry_after);
+        self.0.retry_after = wait.into().map(whole_seconds).or(self.0.retry_after);
         self
     }
 

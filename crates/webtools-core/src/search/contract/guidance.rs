@@ -1,12 +1,8 @@
 //! The text that a model reads for a failure. It never holds a service's own words, some of which
 //! invite an agent to sign up or pay.
 
-use std::time::Duration;
-
 use super::{SearchError, SearchErrorCode as Code};
-
-/// A model cannot sleep, so it is not told to retry what needs a longer wait than this.
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
+use crate::waiting::LONGEST_WAIT;
 
 impl SearchError {
     /// The text for the model. It makes sense with no error flag beside it.

@@ -127,6 +127,9 @@ async fn what_cannot_be_read_fails_with_its_code() {
         (marked(429, "x-vercel-mitigated", "challenge"), Code::Blocked, false),
         (marked(403, "x-dd-b", "1"), Code::Blocked, false),
         (Reply::html(r#"<script id="anubis_challenge"></script>"#), Code::Blocked, false),
+        (Reply::html(r#"<script src="/_fs-ch-1/script.js"></script>"#), Code::Blocked, false),
+        (Reply::html(r#"<iframe src="/_Incapsula_Resource"></iframe>"#), Code::Blocked, false),
+        (Reply::html(r#"<div id="px-captcha"></div>"#).status(403), Code::Blocked, false),
     ];
     for (reply, code, retryable) in cases {
         let error = read(local(), reply.clone()).await.unwrap_err();

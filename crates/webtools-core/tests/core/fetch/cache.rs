@@ -162,6 +162,24 @@ async fn a_retry_gets_past_an_error_page() {
 }
 
 #[tokio::test]
+async fn a_find_asks_again_until_the_server_gives_its_answer() {
+    for (status, opened_first) in [(503, false), (503, true), (202, false), (202, true)] {
+        let site = counting(move |nth, _| match nth {
+            1 => Reply::text("wait ".repeat(9)).status(status),
+            _ => Reply::text("tide"),
+        });
+        let (tool, input) =
+            (local().page_chars(8).build().unwrap(), FetchInput::new(site.url("/")));
+        let find = input.clone().find("tide");
+        tool.fetch(if opened_first { input } else { find.clone() }).await.unwrap();
+        for _ in 0..2 {
+            assert_eq!(tool.fetch(find.clone()).await.unwrap().matches.len(), 1, "{status}");
+        }
+        assert_eq!(site.requests().len(), 2);
+    }
+}
+
+#[tokio::test]
 async fn a_long_error_page_is_read_on_like_any_other() {
     let site = counting(|nth, _| Reply::text(format!("edition {nth}")).status(404));
     let tool = local().page_chars(8).build().unwrap();
@@ -195,7 +213,8 @@ async fn a_page_larger_than_the_cache_is_read_and_evicts_nothing() {
     for path in ["/10", "/60000"] {
         get(&tool, site.url(path)).await.unwrap();
     }
-    assert!(warns_of_moved_offsets(&read_on(&tool, site.url("/60000")).await));
+    let same_text = read_on(&tool, site.url("/60000")).await;
+    assert!(!warns_of_moved_offsets(&same_text));
     assert_eq!(read_on(&tool, site.url("/10")).await.content, "aa");
     assert_eq!(targets(&site), ["/10", "/60000", "/60000"]);
 }
@@ -206,8 +225,8 @@ struct TwoPages;
 #[async_trait]
 impl Converter for TwoPages {
     async fn convert(&self, request: ConvertRequest) -> Result<Converted, FetchError> {
-        let url = request.url.unwrap();
-        let first = url.split_once("#page=").map_or(1, |(_, page)| page.parse().unwrap());
+        let first = request.pdf_page().unwrap_or(1);
+        assert_eq!(request.url.unwrap().ends_with(&format!("#page={first}")), first > 1);
         let mut converted = Converted::new("", Via::Converted);
         for page in [first, first + 1] {
             converted.anchors.insert(format!("page={page}"), converted.content.len());

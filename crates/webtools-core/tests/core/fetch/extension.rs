@@ -1,7 +1,7 @@
 //! A host's own converter or source.
 
 use testkit::{Reply, Site};
-use webtools_core::converter::{ConvertRequest, Converted, Converter};
+use webtools_core::converter::{ConvertRequest, Converted, Converter, Kind};
 use webtools_core::fetch::{
     FetchError, FetchErrorCode as Code, FetchInput, FetchRequest, FetchSource, Fetched, Format,
     HttpSource, Page, Via,
@@ -90,4 +90,20 @@ async fn the_deadline_holds_over_what_never_returns() {
         get(&WebFetch::with_source(Stuck).timeout(SOON).build().unwrap(), "wiki.test").await;
     let converter = read(local().converter(Stuck).timeout(SOON), Reply::text("a")).await;
     assert_eq!([source, converter].map(|outcome| outcome.unwrap_err().code()), [Code::Timeout; 2]);
+}
+
+#[test]
+fn a_bodys_kind_follows_a_change_of_its_type() {
+    let mut request = ConvertRequest::new("# Tides");
+    assert_eq!(request.kind(), Kind::Text);
+    request.content_type = Some("text/markdown".into());
+    assert_eq!(request.kind(), Kind::Markdown);
+}
+
+#[tokio::test]
+async fn a_source_finds_a_pdfs_page_in_the_url_and_as_a_number() {
+    let tool = WebFetch::with_source(Echo).build().unwrap();
+    let url = tool.page("wiki.test/a.pdf#zoom=50&page=3").await.unwrap().content().to_owned();
+    assert_eq!(url, "https://wiki.test/a.pdf#page=3");
+    assert_eq!(FetchRequest::new(url).pdf_page(), Some(3));
 }

@@ -1,10 +1,14 @@
 mod bodies;
 mod cache;
+mod callers;
+mod download;
 mod extension;
 mod limits;
 mod long_pages;
+mod metadata;
 mod policy;
 mod proxies;
+mod quirks;
 mod redirects;
 mod sharing;
 mod transport;

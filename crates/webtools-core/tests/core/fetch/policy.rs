@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use testkit::{Reply, Site};
 use webtools_core::fetch::{FetchErrorCode as Code, FetchInput};
-use webtools_core::policy::{Hop, Lookup, Verdict};
+use webtools_core::policy::{Hop, Lookup, StaticLookup, Verdict};
 use webtools_core::{Setting, async_trait};
 
 use crate::support::{SOON, get, guarded, local, named, targets};
@@ -32,7 +32,7 @@ async fn a_refused_url_opens_no_connection() {
         (guarded(), "127.0.0.1", Some(Setting::AllowedNets)),
         (guarded(), "site.test", Some(Setting::AllowedNets)),
         (guarded().allowed_hosts(["site.test"]), "site.test", Some(Setting::AllowedNets)),
-        (local(), "localhost", Some(Setting::AllowPrivateHosts)),
+        (local(), "localhost", Some(Setting::AllowedHosts)),
         (local().allowed_hosts(["*.site.test"]), "site.test", Some(Setting::AllowedHosts)),
         (
             local().allowed_hosts(["*"]).blocked_hosts(["site.test"]),
@@ -168,4 +168,18 @@ async fn a_stored_page_is_not_served_once_the_hook_stops_allowing_it() {
             assert_eq!(tool.fetch(input).await.unwrap_err().code(), Code::DisallowedUrl);
         }
     }
+}
+
+#[tokio::test]
+async fn a_private_name_is_read_if_both_it_and_its_range_are_allowed() {
+    let site = Site::serving(Reply::text("wiki"));
+    let url = named(&site, "wiki.corp.internal", "/");
+    let allowing = |range| {
+        let builder = guarded().lookup(StaticLookup::new().with("wiki.corp.internal", ALLOWED));
+        builder.allowed_hosts(["*", "wiki.corp.internal"]).allowed_nets([range]).build().unwrap()
+    };
+    assert_eq!(get(&allowing("127.0.0.1"), &url).await.unwrap().content, "wiki");
+    let outside_the_range = get(&allowing("127.0.0.2"), &url).await.unwrap_err();
+    assert_eq!(outside_the_range.setting(), Some(Setting::AllowedNets));
+    assert_eq!(site.connections(), 1);
 }

@@ -1,12 +1,12 @@
 //! Fetching through a proxy.
 
 use testkit::{Reply, Site, Tunnel};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::TcpListener;
+use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional};
+use tokio::net::{TcpListener, TcpStream};
 use webtools_core::fetch::{FetchError, FetchErrorCode as Code};
 use webtools_core::{Network, Setting};
 
-use crate::support::{get, guarded, local, named, targets};
+use crate::support::{closed_port, get, guarded, local, named, targets};
 
 /// `me:hunter2`.
 const LOGIN: &str = "Basic bWU6aHVudGVyMg==";
@@ -105,5 +105,69 @@ async fn a_socks_proxys_refusal_is_final() {
         };
         let (outcome, _) = tokio::join!(get(&tool, "http://site.test/"), proxy);
         assert_proxys_refusal(&outcome.unwrap_err());
+    }
+}
+
+#[tokio::test]
+async fn a_proxys_outage_is_named_and_may_pass() {
+    let ((_held, closed), busy) = (closed_port(), Site::serving(Reply::empty(503)));
+    let cases = [
+        (closed.clone(), "http", "gave no connection"),
+        (closed.clone(), "https", "gave no connection"),
+        (closed.replace("http", "socks5h"), "https", "gave no connection"),
+        ("http://unknown.invalid:1".into(), "https", "no such name"),
+        (busy.url(""), "https", "answered 503"),
+    ];
+    for (proxy, scheme, words) in cases {
+        let (proxy_scheme, address) = proxy.split_once("://").unwrap();
+        let network = Network::new().proxy(format!("{proxy_scheme}://me:hunter2@{address}"));
+        let tool = local().network(network).build().unwrap();
+        let error = get(&tool, format!("{scheme}://site.test/")).await.unwrap_err();
+        assert_eq!(
+            (error.is_retryable(), error.setting()),
+            (true, Some(Setting::Proxy)),
+            "{error}"
+        );
+        let message = error.message();
+        assert!(
+            message.contains(&format!("the proxy {address}")) && message.contains(words),
+            "{error}"
+        );
+        assert!(!format!("{error:?}").contains("hunter2") && !error.render().contains(address));
+    }
+    for request in busy.requests() {
+        assert_eq!((&*request.method, &*request.target), ("CONNECT", "site.test:443"));
+        assert_eq!(request.header("proxy-authorization"), Some(LOGIN));
+    }
+}
+
+#[tokio::test]
+async fn a_sites_fault_behind_a_tunnel_is_not_the_proxys() {
+    let site = Site::serving(Reply::text("not TLS"));
+    let proxy = Tunnel::to(&site).await;
+    let tool = local().network(through("http", proxy.port())).build().unwrap();
+    assert_eq!(get(&tool, "https://site.test/").await.unwrap_err().setting(), None);
+}
+
+#[tokio::test]
+async fn socks_means_version_five_with_the_address_that_was_judged() {
+    let (site, listener) =
+        (Site::serving(Reply::text("relayed")), TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let network = Network::new().proxy(format!("socks://{}/", listener.local_addr().unwrap()));
+    let tool = local().network(network).build().unwrap();
+    let proxy = async {
+        let (mut client, _) = listener.accept().await.unwrap();
+        let (mut greeting, mut request) = ([0; 3], [0; 10]);
+        client.read_exact(&mut greeting).await.unwrap();
+        client.write_all(&[5, 0]).await.unwrap();
+        client.read_exact(&mut request).await.unwrap();
+        assert_eq!(request, [5, 1, 0, 1, 127, 0, 0, 1, 0, 80]);
+        client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]).await.unwrap();
+        let mut server = TcpStream::connect(("127.0.0.1", site.port())).await.unwrap();
+        copy_bidirectional(&mut client, &mut server).await
+    };
+    tokio::select! {
+        outcome = get(&tool, "http://site.test/") => assert_eq!(outcome.unwrap().content, "relayed"),
+        ended = proxy => panic!("{ended:?}"),
     }
 }

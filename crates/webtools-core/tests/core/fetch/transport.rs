@@ -35,6 +35,7 @@ async fn a_bad_certificate_is_not_worth_retrying() {
         let error = get(&builder.build().unwrap(), named(&site, host, "/")).await.unwrap_err();
         assert_eq!((error.code(), error.is_retryable()), (Code::Unavailable, false), "{error}");
         assert_eq!(error.setting(), Some(Setting::RootCertificates));
+        assert_eq!(error.message().contains("intermediate"), host == "site.test", "{error}");
     }
     assert!(site.requests().is_empty());
 }

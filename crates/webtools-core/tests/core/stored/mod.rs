@@ -4,7 +4,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use webtools_core::fetch::FetchErrorCode;
+use webtools_core::fetch::{FetchError, FetchErrorCode};
 use webtools_core::{Conversation, ToolResult};
 
 use crate::support::{get, local};
@@ -49,4 +49,14 @@ async fn a_conversation_opens_whole_with_its_limits() {
     for (url, code) in steps {
         assert_eq!(get(&tool, url).await.unwrap_err().code(), code);
     }
+}
+
+#[test]
+fn a_later_releases_error_opens_whole() {
+    let later =
+        r#"{"code": "web_fetch_new", "message": "m", "retryable": false, "setting": "new"}"#;
+    let error: FetchError = open(later);
+    assert_eq!((error.code(), error.setting()), (FetchErrorCode::Unknown, None));
+    assert!(error.render().starts_with("Fetch failed: the page could not be read."));
+    assert_eq!(serde_json::from_str(r#""web_fetch_new""#).ok(), Some(FetchErrorCode::Unknown));
 }

@@ -2,25 +2,26 @@
 
 use std::time::{Duration, SystemTime};
 
-use http::header::{CACHE_CONTROL, EXPIRES};
-use http::{HeaderMap, Request, Response, StatusCode};
+use http::header::{AGE, CACHE_CONTROL, DATE, EXPIRES};
+use http::{HeaderMap, HeaderValue, Request, Response, StatusCode};
 use http_cache_semantics::{CacheOptions, CachePolicy};
+
+use crate::fetch::download::Head;
 
 /// `None` if the response sets no bound of its own: a permanent redirect or a 304 that states
 /// none. No lifetime is ever guessed, since a model that asks again wants what is there now.
-pub(super) fn lifetime(status: StatusCode, headers: &HeaderMap) -> Option<Duration> {
-    lifetime_at(status, headers, SystemTime::now())
+pub(super) fn lifetime(head: &Head) -> Option<Duration> {
+    lifetime_at(head.status(), &head.headers, SystemTime::now())
 }
 
-fn lifetime_at(status: StatusCode, headers: &HeaderMap, now: SystemTime) -> Option<Duration> {
+fn lifetime_at(status: u16, headers: &HeaderMap, now: SystemTime) -> Option<Duration> {
     if !headers.contains_key(CACHE_CONTROL) && !headers.contains_key(EXPIRES) {
-        return (!matches!(status.as_u16(), 301 | 304 | 308)).then_some(Duration::ZERO);
+        return (!matches!(status, 301 | 304 | 308)).then_some(Duration::ZERO);
     }
     let mut response = Response::new(());
-    *response.headers_mut() = headers.clone();
+    *response.headers_mut() = as_the_standard_reads(headers, now);
     // A 304 is not stored itself: its headers renew the 200 that was.
-    *response.status_mut() =
-        if status == StatusCode::NOT_MODIFIED { StatusCode::OK } else { status };
+    *response.status_mut() = StatusCode::from_u16(if status == 304 { 200 } else { status }).ok()?;
     let options = CacheOptions {
         shared: false,
         cache_heuristic: 0.0,
@@ -28,6 +29,24 @@ fn lifetime_at(status: StatusCode, headers: &HeaderMap, now: SystemTime) -> Opti
         ..CacheOptions::default()
     };
     Some(CachePolicy::new_options(&Request::new(()), &response, now, options).time_to_live(now))
+}
+
+/// RFC 9111 ignores the case of directives, and counts the time since `Date` as age. The library
+/// does neither.
+fn as_the_standard_reads(headers: &HeaderMap, now: SystemTime) -> HeaderMap {
+    let mut read = headers.clone();
+    read.remove(CACHE_CONTROL);
+    for directives in headers.get_all(CACHE_CONTROL) {
+        if let Ok(folded) = HeaderValue::try_from(directives.as_bytes().to_ascii_lowercase()) {
+            read.append(CACHE_CONTROL, folded);
+        }
+    }
+    let text = |name| headers.get(name)?.to_str().ok();
+    let since = |date| now.duration_since(httpdate::parse_http_date(date).ok()?).ok();
+    let stated_age = text(AGE).and_then(|age| age.parse().ok());
+    let apparent_age = text(DATE).and_then(since).map(|age| age.as_secs());
+    read.insert(AGE, stated_age.max(apparent_age).unwrap_or(0).into());
+    read
 }
 
 #[cfg(test)]
@@ -43,7 +62,21 @@ mod tests {
             (200, "cache-control: max-age=60, no-store", Some(0)),
             (200, "cache-control: max-age=60\nvary: *", Some(0)),
             (200, "cache-control: max-age=60\nage: 18446744073709551615", Some(0)),
-            (200, "expires: Thu, 01 Jan 1970 00:02:00 GMT", Some(120)),
+            (200, "cache-control: max-age=60, No-Store", Some(0)),
+            (200, "cache-control: MAX-AGE=60", Some(60)),
+            (200, "cache-control: max-age=60\ndate: Thu, 01 Jan 1970 00:00:40 GMT", Some(40)),
+            (
+                200,
+                "cache-control: max-age=60\ndate: Thu, 01 Jan 1970 00:00:40 GMT\nage: 50",
+                Some(10),
+            ),
+            (200, "cache-control: max-age=60\ndate: Thu, 01 Jan 1970 00:09:00 GMT", Some(60)),
+            (200, "expires: Thu, 01 Jan 1970 00:02:00 GMT", Some(60)),
+            (
+                200,
+                "expires: Thu, 01 Jan 1970 00:02:00 GMT\ndate: Thu, 01 Jan 1970 00:00:00 GMT",
+                Some(60),
+            ),
             (200, "expires: 0", Some(0)),
             (302, "", Some(0)),
             (301, "", None),
@@ -56,7 +89,7 @@ mod tests {
                 .map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()))
                 .collect();
             let lifetime =
-                lifetime_at(status.try_into().unwrap(), &headers, SystemTime::UNIX_EPOCH);
+                lifetime_at(status, &headers, SystemTime::UNIX_EPOCH + Duration::from_secs(60));
             assert_eq!(lifetime.map(|time| time.as_secs()), seconds, "{status} {lines}");
         }
     }

@@ -3,11 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use url::Url;
-
 use super::cloudflare::{Cloudflare, CloudflareSettings};
 use super::{Endpoint, SearchService, ServiceName, Wire, brave, exa, linkup, searxng, tavily};
 use crate::Network;
+use crate::network::ServiceClient;
 use crate::setting::{BuildError, Setting, require};
 
 const NO_SERVICE: &str = "no search service is set up: set BRAVE_API_KEY, EXA_API_KEY, \
@@ -182,23 +181,10 @@ impl SearchServiceBuilder {
             ServiceName::Searxng => Arc::new(searxng::Searxng),
             ServiceName::Cloudflare => Arc::new(Cloudflare::new(self.cloudflare)?),
         };
-        let base = base_url(self.base_url.as_deref().or(name.origin()).unwrap_or_default(), name)?;
-        Ok(SearchService {
-            name,
-            wire,
-            endpoint: Endpoint { client: self.network.service_client()?, base, key },
-        })
+        let base_url = self.base_url.as_deref().or(name.origin()).unwrap_or_default();
+        let client = ServiceClient::new(&self.network, name.as_str(), base_url)?;
+        Ok(SearchService { name, wire, endpoint: Endpoint { client, key } })
     }
-}
-
-fn base_url(text: &str, name: ServiceName) -> Result<Url, BuildError> {
-    let is_base = |url: &Url| {
-        matches!(url.scheme(), "http" | "https")
-            && url.query().is_none()
-            && url.fragment().is_none()
-    };
-    let rule = format!("the URL of {name} must start with http:// or https://, and have no query");
-    Url::parse(text).ok().filter(is_base).ok_or_else(|| BuildError::new(Setting::BaseUrl, rule))
 }
 
 impl fmt::Debug for SearchServiceBuilder {

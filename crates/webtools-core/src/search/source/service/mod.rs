@@ -18,14 +18,12 @@ pub use builder::SearchServiceBuilder;
 pub use name::ServiceName;
 use reply::Reply;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
-use reqwest::{Client, RequestBuilder};
+use reqwest::{Method, RequestBuilder};
 use serde_json::Value;
-use url::Url;
 
 use super::{SearchRequest, SearchSource, within_deadline};
-use crate::network::{lasting_fault, read_up_to};
+use crate::network::{Fault, ServiceClient};
 use crate::search::{SearchError, SearchErrorCode, SearchOutput};
-use crate::{Setting, cause};
 
 /// Ten results with the longest descriptions that any service sends take about a tenth of this.
 const MAX_REPLY_BYTES: usize = 2_000_000;
@@ -59,14 +57,15 @@ impl SearchService {
     }
 
     async fn exchange(&self, request: &SearchRequest) -> Result<SearchOutput, SearchError> {
-        let sent =
-            self.wire.request(&self.endpoint, request)?.header(ACCEPT, "application/json").send();
-        let mut response = sent.await.map_err(|error| self.unreachable(error))?;
-        let mut body = Vec::new();
-        let read = read_up_to(&mut response, &mut body, MAX_REPLY_BYTES);
-        let is_whole = read.await.map_err(|error| self.unreachable(error))?;
-        let reply = Reply::new(self.name, &response, if is_whole { &body } else { &[] });
-        if !is_whole && reply.is_success() {
+        let sent = self.wire.request(&self.endpoint, request)?.header(ACCEPT, "application/json");
+        let (response, body) = self
+            .endpoint
+            .client
+            .exchange(sent, MAX_REPLY_BYTES)
+            .await
+            .map_err(|fault| self.unreachable(fault))?;
+        let reply = Reply::new(self.name, &response, body.as_deref().unwrap_or_default());
+        if body.is_none() && reply.is_success() {
             let detail = format!("the reply is over {MAX_REPLY_BYTES} bytes");
             return Err(reply.error(SearchErrorCode::Unavailable, Some(&detail)));
         }
@@ -75,21 +74,19 @@ impl SearchService {
         Ok(output)
     }
 
-    fn unreachable(&self, error: reqwest::Error) -> SearchError {
-        let error = error.without_url();
-        let fault: Option<Setting> = lasting_fault(&error);
-        let message = format!("the request to {} failed: {}", self.name, cause::root(&error));
+    fn unreachable(&self, fault: Fault) -> SearchError {
+        let message = format!("the request to {} failed: {fault}", self.name);
         SearchError::new(SearchErrorCode::Unavailable, message)
-            .with_retryable(fault.is_none())
-            .with_setting(fault)
-            .with_cause(error)
+            .with_retryable(fault.may_pass())
+            .with_setting(fault.setting())
+            .with_cause(fault.into_cause())
     }
 }
 
 #[async_trait]
 impl SearchSource for SearchService {
     async fn search(&self, request: SearchRequest) -> Result<SearchOutput, SearchError> {
-        let secret = self.endpoint.key.as_deref().or(self.endpoint.base.password());
+        let secret = self.endpoint.key.as_deref().or(self.endpoint.client.password());
         within_deadline(request.deadline, self.exchange(&request))
             .await
             .map_err(|error| error.redacted(secret))
@@ -105,32 +102,22 @@ impl fmt::Debug for SearchService {
 /// Where a service is, and the key for it.
 #[derive(Clone)]
 struct Endpoint {
-    client: Client,
-    base: Url,
+    client: ServiceClient,
     key: Option<String>,
 }
 
 impl Endpoint {
     fn get(&self, path: &[&str], query: &[(&str, &str)]) -> RequestBuilder {
-        let mut url = self.url(path);
+        let mut url = self.client.url(path);
         url.query_pairs_mut().extend_pairs(query);
-        self.client.get(url)
+        self.client.request(Method::GET, url)
     }
 
     fn post(&self, path: &[&str], body: &Value) -> RequestBuilder {
         self.client
-            .post(self.url(path))
+            .request(Method::POST, self.client.url(path))
             .header(CONTENT_TYPE, "application/json")
             .body(body.to_string())
-    }
-
-    /// The base with these segments after its own, each percent-encoded.
-    fn url(&self, path: &[&str]) -> Url {
-        let mut url = self.base.clone();
-        if let Ok(mut segments) = url.path_segments_mut() {
-            segments.pop_if_empty().extend(path);
-        }
-        url
     }
 
     fn key(&self) -> &str {

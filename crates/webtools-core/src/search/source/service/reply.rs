@@ -1,13 +1,12 @@
 //! A service's reply, read with suspicion: any field may be absent or of another type.
 
-use std::time::{Duration, SystemTime};
-
 use reqwest::Response;
 use reqwest::header::HeaderMap;
 use serde_json::Value;
 
 use super::ServiceName;
 use crate::search::{SearchError, SearchErrorCode as Code, SearchItem, SearchOutput};
+use crate::waiting::retry_after;
 
 pub(super) struct Reply {
     service: ServiceName,
@@ -89,18 +88,6 @@ impl Reply {
         ];
         self.text(&places).or_else(|| self.header("x-request-id")).map(str::to_owned)
     }
-}
-
-fn retry_after(header: &str) -> Option<Duration> {
-    let until = || {
-        Some(
-            httpdate::parse_http_date(header)
-                .ok()?
-                .duration_since(SystemTime::now())
-                .unwrap_or_default(),
-        )
-    };
-    header.parse().map(Duration::from_secs).ok().or_else(until)
 }
 
 /// A string that is not blank.

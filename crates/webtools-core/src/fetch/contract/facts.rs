@@ -1,0 +1,87 @@
+//! The bracketed lines that give a model a page's metadata.
+//!
+//! The site's name, the language and the canonical address are left to the host: a model sees as
+//! much from the URL and the text.
+
+use url::Url;
+use webtools_convert::Metadata;
+
+use super::FetchOutput;
+use crate::policy::{MAX_URL_CHARS, check_form, without_fragment};
+use crate::text::abridge;
+use crate::untrusted::defuse;
+
+/// Enough for several authors' names.
+const VALUE_CHARS: usize = 120;
+const SEPARATOR: &str = " · ";
+
+impl FetchOutput {
+    /// The line over a first window, or over what `find` gave.
+    pub(super) fn facts_line(&self) -> Option<String> {
+        if self.offset > 0 {
+            return None;
+        }
+        let Metadata { published, modified, author, price, availability, rating, .. } =
+            &self.metadata;
+        let published = published.as_deref().map(day);
+        let facts = [
+            ("Published", published),
+            ("Updated", modified.as_deref().map(day).filter(|day| Some(*day) > published)),
+            ("By", author.as_deref()),
+            ("Price", price.as_deref()),
+            ("Availability", availability.as_deref()),
+            ("Rating", rating.as_deref()),
+        ];
+        let stated = facts.into_iter().filter_map(|(label, value)| Some((label, as_text(value?)?)));
+        bracketed(stated.map(|(label, value)| format!("{label} {value}")))
+    }
+
+    /// The line under a page's end, or under a `find` with no match.
+    pub(super) fn onward_line(&self) -> Option<String> {
+        bracketed(self.onward_pages().into_iter().map(|(label, url)| format!("{label}: {url}")))
+    }
+
+    /// The addresses in that line.
+    pub(crate) fn onward_pages(&self) -> Vec<(&'static str, Url)> {
+        let Metadata { next_page, previous_page, contents_page, .. } = &self.metadata;
+        let declared = [
+            ("Next page", next_page),
+            ("Previous page", previous_page),
+            ("Contents", contents_page),
+        ];
+        let mut pages: Vec<(_, Url)> = Vec::new();
+        if self.next_offset.is_none() && self.matches.is_empty() {
+            for (label, address) in declared {
+                let url = address.as_deref().and_then(|address| self.other_page(address));
+                let is_new = |url: &Url| pages.iter().all(|(_, listed)| listed != url);
+                pages.extend(url.filter(is_new).map(|url| (label, url)));
+            }
+        }
+        pages
+    }
+
+    /// Only an address that could be fetched, in a form that holds no space or line break.
+    fn other_page(&self, address: &str) -> Option<Url> {
+        let base = Url::parse(&self.final_url).ok();
+        let url = Url::options().base_url(base.as_ref()).parse(address).ok()?;
+        let is_usable = check_form(&url, None).is_ok() && url.as_str().len() <= MAX_URL_CHARS;
+        (is_usable && without_fragment(&url) != self.final_url).then_some(url)
+    }
+}
+
+/// The time of day seldom matters, and costs as many tokens as the date.
+fn day(moment: &str) -> &str {
+    moment.split_once('T').filter(|(day, _)| day.len() == 10).map_or(moment, |(day, _)| day)
+}
+
+/// A value that can end neither its line nor its field.
+fn as_text(value: &str) -> Option<String> {
+    let line = abridge(&defuse(value), VALUE_CHARS).replace('[', "(").replace(']', ")");
+    let words: Vec<_> = line.split(' ').map(|word| if word == "·" { "-" } else { word }).collect();
+    (!line.is_empty()).then(|| words.join(" "))
+}
+
+fn bracketed(parts: impl Iterator<Item = String>) -> Option<String> {
+    let parts: Vec<_> = parts.collect();
+    (!parts.is_empty()).then(|| format!("[{}]", parts.join(SEPARATOR)))
+}

@@ -1,0 +1,33 @@
+//! The policy's refusals as failures.
+
+use url::Url;
+
+use super::{FetchError, FetchErrorCode};
+use crate::policy::{MAX_URL_CHARS, Refusal, without_fragment};
+use crate::text::abridge;
+
+impl FetchError {
+    pub(in crate::fetch) fn refused(refusal: Refusal, url: &Url, is_redirect: bool) -> Self {
+        let mut shown = url.clone();
+        // These fail only for a URL that cannot hold credentials.
+        let _ = (shown.set_username(""), shown.set_password(None));
+        let shown = abridge(without_fragment(&shown), MAX_URL_CHARS);
+        let (code, subject, for_model) = if is_redirect {
+            (
+                FetchErrorCode::DisallowedRedirect,
+                "the redirect to ",
+                "the page redirects to a URL that",
+            )
+        } else {
+            (FetchErrorCode::DisallowedUrl, "", "this URL")
+        };
+        let message = match refusal {
+            Refusal::Malformed => format!("{shown} redirects to something that is not a URL"),
+            _ => format!("{subject}{shown} was refused: {refusal}"),
+        };
+        Self::new(code, message)
+            .with_reason(format!("{for_model} is not allowed, because {}", refusal.for_model()))
+            .with_setting(refusal.setting())
+            .with_url(shown)
+    }
+}

@@ -1,0 +1,108 @@
+//! The child's side of a [`ProcessConverter`](super::ProcessConverter).
+//!
+//! The parent writes a `Job` as one line of JSON and then the body. The child answers with an
+//! `Outcome` as JSON. A host and its binary are upgraded apart, so both stay readable across
+//! releases: a new field needs a serde default.
+
+use std::io::{self, BufRead, Read, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use webtools_convert::{Converted, Error, ErrorKind, Format};
+
+use crate::fetch::converter::ConvertRequest;
+use crate::fetch::converter::local::STACK_BYTES;
+
+/// The subcommand of `webtools` that calls [`serve`].
+pub const SUBCOMMAND: &str = "convert-child";
+
+pub(super) type Outcome = Result<Converted, Error>;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Job {
+    memory_bytes: u64,
+    time_left: Duration,
+    content_type: Option<String>,
+    url: Option<String>,
+    format: Format,
+    truncated: bool,
+}
+
+impl Job {
+    pub(super) fn new(request: &ConvertRequest, memory_bytes: u64) -> Self {
+        Self {
+            memory_bytes,
+            time_left: request.deadline.saturating_duration_since(Instant::now()),
+            content_type: request.content_type.clone(),
+            url: request.url.clone(),
+            format: request.format,
+            truncated: request.truncated,
+        }
+    }
+
+    pub(super) fn to_line(&self) -> Vec<u8> {
+        let mut line = serde_json::to_vec(self).expect("a job is plain data");
+        line.push(b'\n');
+        line
+    }
+}
+
+/// Converts one body from standard input to standard output, under limits that last as long as
+/// the process does. The caller must then exit, as the conversion may still be running.
+///
+/// # Errors
+///
+/// The input is not a job, or a limit could not be set.
+pub fn serve() -> io::Result<()> {
+    let mut stdin = io::stdin().lock();
+    let mut line = String::new();
+    stdin.read_line(&mut line)?;
+    let job: Job = serde_json::from_str(&line)?;
+    let deadline = Instant::now() + job.time_left;
+    limit_memory(job.memory_bytes)?;
+    let mut body = Vec::new();
+    stdin.read_to_end(&mut body)?;
+
+    let Job { content_type, url, format, truncated, .. } = job;
+    let request = ConvertRequest {
+        content_type,
+        url,
+        format,
+        truncated,
+        deadline,
+        ..ConvertRequest::new(body)
+    };
+    let (sender, receiver) = mpsc::channel();
+    std::thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || sender.send(webtools_convert::convert(&request.input())))?;
+    // The parent kills its child at the deadline, unless it has been killed itself.
+    let outcome = match receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+        Ok(outcome) => outcome,
+        Err(RecvTimeoutError::Timeout) => {
+            Err(Error::new(ErrorKind::Interrupted, "the deadline passed"))
+        }
+        Err(RecvTimeoutError::Disconnected) => {
+            Err(Error::new(ErrorKind::Damaged, "the converter panicked"))
+        }
+    };
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(&serde_json::to_vec(&outcome)?)?;
+    stdout.flush()
+}
+
+/// Limits data, not address space, of which an allocator reserves far more than it uses.
+#[cfg(all(unix, not(target_vendor = "apple")))]
+fn limit_memory(bytes: u64) -> io::Result<()> {
+    use rlimit::Resource;
+    let bytes = bytes.min(Resource::DATA.get_hard()?);
+    Resource::DATA.set(bytes, bytes)?;
+    // Passing the limit aborts, which would otherwise leave a core file of that size.
+    Resource::CORE.set(0, 0)
+}
+
+#[cfg(not(all(unix, not(target_vendor = "apple"))))]
+fn limit_memory(_: u64) -> io::Result<()> {
+    Ok(())
+}

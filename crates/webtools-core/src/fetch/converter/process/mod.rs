@@ -1,0 +1,126 @@
+//! Conversion of documents in a child process, which can be killed and capped in memory.
+//!
+//! Document parsers cannot all be interrupted, and a file made for the purpose can exhaust memory
+//! or the stack, which ends a process. Pages and text are bounded by design, and stay in this one.
+
+pub mod child;
+#[cfg(all(test, unix))]
+mod tests;
+
+use std::io;
+use std::path::PathBuf;
+use std::process::Stdio;
+
+use async_trait::async_trait;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::process::{Child, Command};
+use webtools_convert::{Converted, ErrorKind};
+
+use self::child::{Job, Outcome};
+use super::{ConvertRequest, Converter, Kind, LocalConverter};
+use crate::Setting;
+use crate::fetch::contract::{FetchError, FetchErrorCode};
+use crate::fetch::deadline::within_deadline;
+
+/// The memory that each child of a [`ProcessConverter`] may use, unless the host sets another.
+pub const DEFAULT_CHILD_MEMORY_BYTES: u64 = 1_000_000_000;
+
+/// Several times the longest content, which JSON's escapes can lengthen.
+const LARGEST_OUTCOME: u64 = 128_000_000;
+
+/// Converts each document in a `webtools` process of its own, and all else in this process.
+///
+/// A child starts with an empty environment, and is killed at the deadline or when the call is
+/// dropped. As many run at once as the machine has cores. Clones share that bound.
+///
+/// ```
+/// use webtools_core::WebFetch;
+/// use webtools_core::converter::ProcessConverter;
+///
+/// let converter = ProcessConverter::new("/usr/local/bin/webtools").memory_bytes(500_000_000);
+/// let fetch = WebFetch::builder().converter(converter).build()?;
+/// # Ok::<(), webtools_core::BuildError>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ProcessConverter {
+    program: PathBuf,
+    memory_bytes: u64,
+    local: LocalConverter,
+}
+
+impl ProcessConverter {
+    /// A converter that runs the `webtools` binary at this path.
+    pub fn new(program: impl Into<PathBuf>) -> Self {
+        Self {
+            program: program.into(),
+            memory_bytes: DEFAULT_CHILD_MEMORY_BYTES,
+            local: LocalConverter::new(),
+        }
+    }
+
+    /// Caps the memory of each child. There is no cap on macOS or Windows.
+    pub fn memory_bytes(mut self, bytes: u64) -> Self {
+        self.memory_bytes = bytes;
+        self
+    }
+
+    async fn convert_in_child(&self, request: &ConvertRequest) -> Result<Converted, FetchError> {
+        let _permit = self.local.lanes.enter(request).await;
+        let mut child = Command::new(&self.program)
+            .arg(child::SUBCOMMAND)
+            .env_clear()
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .kill_on_drop(true)
+            .spawn()
+            .map_err(|error| self.unusable("could not be started").with_cause(error))?;
+
+        let job = Job::new(request, self.memory_bytes).to_line();
+        let output = exchange(&mut child, &job, request.bytes()).await;
+        if let Some(outcome) =
+            output.ok().and_then(|json| serde_json::from_slice::<Outcome>(&json).ok())
+        {
+            return Ok(outcome?);
+        }
+        match child.wait().await {
+            // Only a signal, or on Windows a fault, ends a process with no ordinary status.
+            Ok(status) if !status.code().is_some_and(|code| (0..=255).contains(&code)) => {
+                let message = format!(
+                    "the converter crashed or passed its {} bytes of memory ({status})",
+                    self.memory_bytes
+                );
+                Err(webtools_convert::Error::new(ErrorKind::TooComplex, message).into())
+            }
+            _ => Err(self.unusable("did not answer as webtools does")),
+        }
+    }
+
+    fn unusable(&self, fault: &str) -> FetchError {
+        let message = format!("the converter {} {fault}", self.program.display());
+        FetchError::new(FetchErrorCode::ConversionFailed, message).with_setting(Setting::Converter)
+    }
+}
+
+#[async_trait]
+impl Converter for ProcessConverter {
+    async fn convert(&self, request: ConvertRequest) -> Result<Converted, FetchError> {
+        if request.kind() != Kind::Document {
+            return self.local.convert(request).await;
+        }
+        within_deadline(request.deadline, None, self.convert_in_child(&request)).await
+    }
+}
+
+/// The child reads all its input before it writes, so the two need not overlap.
+async fn exchange(child: &mut Child, job: &[u8], body: &[u8]) -> io::Result<Vec<u8>> {
+    let (mut stdin, stdout) =
+        child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+    stdin.write_all(job).await?;
+    stdin.write_all(body).await?;
+    drop(stdin);
+    let mut output = Vec::new();
+    stdout.take(LARGEST_OUTCOME).read_to_end(&mut output).await?;
+    Ok(output)
+}

@@ -1,0 +1,228 @@
+//! One download's hops: for each, the policy, then the layers, then the connection.
+
+use std::time::Instant;
+
+use bytes::Bytes;
+use http::header::{ACCEPT_ENCODING, ACCEPT_LANGUAGE, CONTENT_TYPE, COOKIE, RANGE};
+use http::{HeaderMap, HeaderValue};
+use reqwest::Response;
+use tracing::{Instrument, debug_span};
+use url::Url;
+
+use super::cookies::Cookies;
+use super::request::header;
+use super::transport::{Connection, Failure};
+use super::{Body, DownloadRequest, Downloader, Head, HopRequest, Method, coding};
+use crate::fetch::contract::{FetchError, FetchErrorCode};
+use crate::policy::{Pass, Refusal, Trail, without_fragment};
+use crate::setting::Setting;
+
+/// The caller's headers that cannot be credentials, and so may follow a redirect anywhere.
+const PORTABLE_HEADERS: &[&str] = &["accept", "accept-language", "content-type", "range"];
+
+pub(in crate::fetch) struct Chain<'a> {
+    downloader: &'a Downloader,
+    /// With the last fragment that a redirect named.
+    url: Url,
+    method: Method,
+    headers: HeaderMap,
+    body: Option<Bytes>,
+    deadline: Instant,
+    led_from: Option<Url>,
+    first_pass: Option<Pass>,
+    cookies: Cookies,
+    visits: Vec<Visit>,
+    trail: Trail,
+}
+
+/// Coming back to a URL is no loop if there is a new cookie to show it.
+#[derive(PartialEq)]
+struct Visit {
+    method: Method,
+    url: String,
+    cookies: String,
+}
+
+impl<'a> Chain<'a> {
+    pub(in crate::fetch) fn new(
+        downloader: &'a Downloader,
+        request: DownloadRequest,
+        deadline: Instant,
+    ) -> Result<Self, FetchError> {
+        let parse = |url: &str| {
+            let invalid =
+                |error| FetchError::invalid_input(format!("`url` is not valid ({error})"));
+            Url::parse(url).map_err(invalid)
+        };
+        let mut url = parse(&request.url)?;
+        url.set_fragment(None);
+        let headers = request.headers.iter().map(|(name, value)| header(name, value));
+        Ok(Self {
+            downloader,
+            url,
+            method: request.method,
+            headers: headers.collect::<Result<_, _>>()?,
+            body: request.body,
+            deadline,
+            led_from: request.led_from.as_deref().map(parse).transpose()?,
+            first_pass: None,
+            cookies: Cookies::default(),
+            visits: Vec::new(),
+            trail: Trail::default(),
+        })
+    }
+
+    /// Takes a verdict that was given already, if it is this policy's on this URL.
+    pub(in crate::fetch) fn with_pass(self, pass: Option<Pass>) -> Self {
+        let first_pass = pass.filter(|pass| pass.is_for(self.downloader.gate(), self.url()));
+        Self { first_pass, ..self }
+    }
+
+    pub(in crate::fetch) fn url(&self) -> &str {
+        without_fragment(&self.url)
+    }
+
+    /// The last fragment that a redirect named.
+    pub(in crate::fetch) fn landing(&self) -> Option<&str> {
+        self.url.fragment()
+    }
+
+    /// The URLs that were asked before the last.
+    pub(in crate::fetch) fn redirects(&self) -> Vec<String> {
+        let earlier = self.visits.split_last().map_or(&[][..], |(_, earlier)| earlier);
+        earlier.iter().map(|visit| visit.url.clone()).collect()
+    }
+
+    pub(in crate::fetch) fn into_trail(self) -> Trail {
+        self.trail
+    }
+
+    /// Asks the current URL, with some headers for this hop alone.
+    pub(in crate::fetch) async fn send(
+        &mut self,
+        extra_headers: &[(&str, &str)],
+    ) -> Result<(Head, Body), FetchError> {
+        let pass = self.admit().await?;
+        let visit = self.visit(&self.url);
+        let exchange = |connection| self.exchange(&pass, extra_headers, &visit.cookies, connection);
+        let response = match exchange(Connection::Kept).await {
+            // A server may close an idle connection just as the next request sets out on it.
+            Err(Failure::Unanswered(_)) if self.method != Method::Post => {
+                exchange(Connection::Fresh).await
+            }
+            outcome => outcome,
+        };
+        let response = response.map_err(|failure| failure.into_error().or_url(self.url()))?;
+        let (head, body) = Body::split(response, &self.url, self.downloader.shared.limits);
+        for layer in self.downloader.shared.layers[self.downloader.first_layer..].iter().rev() {
+            layer.after(pass.hop(), &head).await.map_err(|error| error.or_url(self.url()))?;
+        }
+        self.cookies.accept(&head, &self.url);
+        self.visits.push(visit);
+        Ok((head, body))
+    }
+
+    /// Moves on to where a response with this status points.
+    pub(in crate::fetch) fn follow(
+        &mut self,
+        location: &str,
+        status: u16,
+    ) -> Result<(), FetchError> {
+        let malformed = |_| FetchError::refused(Refusal::Malformed, &self.url, true);
+        let mut next = self.url.join(location).map_err(malformed)?;
+        if next.fragment().is_none() {
+            next.set_fragment(self.url.fragment());
+        }
+        if self.method == Method::Post && !matches!(status, 307 | 308) {
+            (self.method, self.body) = (Method::Get, None);
+            self.headers.remove(CONTENT_TYPE);
+        }
+        self.check_progress(&next).map_err(|error| error.with_url(&self.visits[0].url))?;
+        if next.origin() != self.url.origin() {
+            let kept =
+                self.headers.iter().filter(|(name, _)| PORTABLE_HEADERS.contains(&name.as_str()));
+            self.headers = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
+        }
+        self.led_from = Some(std::mem::replace(&mut self.url, next));
+        Ok(())
+    }
+
+    fn visit(&self, url: &Url) -> Visit {
+        let cookies = self.cookies.header(url);
+        Visit { method: self.method, url: without_fragment(url).to_owned(), cookies }
+    }
+
+    fn check_progress(&self, next: &Url) -> Result<(), FetchError> {
+        let error = |message| FetchError::new(FetchErrorCode::TooManyRedirects, message);
+        let visit = self.visit(next);
+        let limit = self.downloader.shared.max_redirects;
+        if self.visits.contains(&visit) {
+            Err(error(format!("the redirects loop back to {}", visit.url)))
+        } else if self.visits.len() > limit {
+            let message = format!("the redirects passed their limit of {limit}");
+            Err(error(message).with_setting(Setting::MaxRedirects))
+        } else {
+            Ok(())
+        }
+    }
+
+    async fn admit(&mut self) -> Result<Pass, FetchError> {
+        let refused = |refusal| FetchError::refused(refusal, &self.url, self.led_from.is_some());
+        let pass = match self.first_pass.take() {
+            Some(pass) => pass,
+            None => {
+                let admission = self.downloader.gate().admit(&self.url, self.led_from.as_ref());
+                admission.await.map_err(refused)?
+            }
+        };
+        pass.check_destination().map_err(refused)?;
+        self.trail.record(&pass);
+        Ok(pass)
+    }
+
+    async fn exchange(
+        &self,
+        pass: &Pass,
+        extra_headers: &[(&str, &str)],
+        cookies: &str,
+        connection: Connection,
+    ) -> Result<Response, Failure> {
+        let shared = &self.downloader.shared;
+        let mut request = HopRequest {
+            hop: pass.hop().clone(),
+            method: self.method,
+            headers: self.own_headers(extra_headers),
+            deadline: self.deadline,
+            downloader: self.downloader.clone(),
+        };
+        for (nth, layer) in shared.layers.iter().enumerate().skip(self.downloader.first_layer) {
+            request.downloader.first_layer = nth + 1;
+            layer.before(&mut request).await?;
+        }
+        add_cookies(&mut request.headers, cookies);
+        let sent = shared.transport.send(pass, request, self.body.clone(), connection);
+        sent.instrument(debug_span!("request", url = self.url())).await
+    }
+
+    fn own_headers(&self, extra: &[(&str, &str)]) -> HeaderMap {
+        let mut headers = self.headers.clone();
+        // What a server once said goes back only if it can be sent.
+        headers.extend(extra.iter().filter_map(|(name, value)| header(name, value).ok()));
+        headers.entry(ACCEPT_LANGUAGE).or_insert_with(|| self.downloader.shared.language.clone());
+        // A range of a compressed body could not be decoded.
+        if !headers.contains_key(RANGE) {
+            headers.entry(ACCEPT_ENCODING).or_insert(HeaderValue::from_static(coding::ACCEPTED));
+        }
+        headers
+    }
+}
+
+/// A request has one `Cookie` header, which the caller or a layer may have begun.
+fn add_cookies(headers: &mut HeaderMap, cookies: &str) {
+    let own = headers.get_all(COOKIE).iter().map(HeaderValue::as_bytes);
+    let all: Vec<_> = own.chain([cookies.as_bytes()]).filter(|part| !part.is_empty()).collect();
+    if let (false, Ok(mut value)) = (all.is_empty(), HeaderValue::try_from(all.join(&b"; "[..]))) {
+        value.set_sensitive(true);
+        headers.insert(COOKIE, value);
+    }
+}

@@ -1,0 +1,154 @@
+//! A guarded request, with no conversion and no cache.
+//!
+//! For each hop, a [`Downloader`] asks the policy, then each [`HopLayer`], and then connects to an
+//! address that the policy allows. It keeps the cookies of one download's own redirects, undoes any
+//! compression, and reads no more than the host's limit.
+//!
+//! ```no_run
+//! use webtools_core::WebFetch;
+//! use webtools_core::fetch::download::DownloadRequest;
+//!
+//! # async fn demo() -> Result<(), Box<dyn std::error::Error>> {
+//! let downloader = WebFetch::builder().allowed_hosts(["api.example.com"]).build_downloader()?;
+//! let request =
+//!     DownloadRequest::get("https://api.example.com/tides").header("accept", "application/json");
+//! let download = downloader.download(request).await?;
+//! println!("{}: {} bytes", download.head().status(), download.body().len());
+//! # Ok(()) }
+//! ```
+
+mod body;
+mod chain;
+mod coding;
+mod cookies;
+mod head;
+mod layer;
+mod link;
+mod request;
+mod resolver;
+mod transport;
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub(super) use body::Body;
+use body::BodyLimits;
+pub use body::Download;
+pub(super) use chain::Chain;
+pub use head::Head;
+use http::HeaderValue;
+pub use layer::{HopLayer, HopRequest};
+pub use request::{DownloadRequest, Method};
+use transport::Transport;
+
+use super::contract::{DEFAULT_MAX_REDIRECTS, FetchError};
+use super::deadline::within_deadline;
+use crate::network::{Network, header_value};
+use crate::policy::{Gate, Lookup, SystemLookup};
+use crate::setting::{BuildError, Setting, require};
+
+/// The Fetch standard's limit, which browsers follow.
+const MOST_REDIRECTS: usize = 20;
+
+pub(super) struct DownloadSettings {
+    pub(super) network: Network,
+    pub(super) lookup: Arc<dyn Lookup>,
+    pub(super) trust_proxy_dns: bool,
+    pub(super) layers: Vec<Box<dyn HopLayer>>,
+    pub(super) max_bytes: Option<usize>,
+    pub(super) reject_oversize: bool,
+    pub(super) max_redirects: usize,
+    pub(super) language: String,
+}
+
+impl Default for DownloadSettings {
+    fn default() -> Self {
+        Self {
+            network: Network::default(),
+            lookup: Arc::new(SystemLookup),
+            trust_proxy_dns: false,
+            layers: Vec::new(),
+            max_bytes: None,
+            reject_oversize: false,
+            max_redirects: DEFAULT_MAX_REDIRECTS,
+            language: "en, *;q=0.5".into(),
+        }
+    }
+}
+
+/// Makes requests under a host's policy, layers and limits. Clones share its connections.
+///
+/// Get one from [`HttpSource::downloader`](super::HttpSource::downloader), or from
+/// [`WebFetchBuilder::build_downloader`](super::WebFetchBuilder::build_downloader).
+#[derive(Clone)]
+pub struct Downloader {
+    shared: Arc<Shared>,
+    /// A layer's own downloads start after it, so that it cannot call itself.
+    first_layer: usize,
+}
+
+struct Shared {
+    gate: Arc<Gate>,
+    layers: Vec<Box<dyn HopLayer>>,
+    transport: Transport,
+    limits: BodyLimits,
+    max_redirects: usize,
+    language: HeaderValue,
+    timeout: Duration,
+}
+
+impl Downloader {
+    pub(super) fn new(
+        gate: Arc<Gate>,
+        settings: DownloadSettings,
+        timeout: Duration,
+    ) -> Result<Self, BuildError> {
+        let rule = format!("the redirect limit must be from 0 to {MOST_REDIRECTS}");
+        require(settings.max_redirects <= MOST_REDIRECTS, Setting::MaxRedirects, &rule)?;
+        let shared = Shared {
+            limits: BodyLimits::new(settings.max_bytes, settings.reject_oversize)?,
+            language: header_value(&settings.language, Setting::Language, "the language")?,
+            transport: Transport::new(&settings, &gate, timeout)?,
+            max_redirects: settings.max_redirects,
+            layers: settings.layers,
+            gate,
+            timeout,
+        };
+        Ok(Self { shared: Arc::new(shared), first_layer: 0 })
+    }
+
+    pub(super) fn gate(&self) -> &Arc<Gate> {
+        &self.shared.gate
+    }
+
+    /// Sends a request, follows its redirects, and reads the body. Any status is a result.
+    ///
+    /// # Errors
+    ///
+    /// The request is malformed, the policy or a layer refused a hop, the deadline passed, the body
+    /// is over the host's limit and may not be cut, or no whole response came.
+    pub async fn download(&self, request: DownloadRequest) -> Result<Download, FetchError> {
+        let deadline = request.deadline.unwrap_or_else(|| Instant::now() + self.shared.timeout);
+        let (max_bytes, follows) = (request.max_bytes, request.follows_redirects);
+        let mut chain = Chain::new(self, request, deadline)?;
+        let url = chain.url().to_owned();
+        let download = async {
+            loop {
+                let (head, body) = chain.send(&[]).await?;
+                match head.location().filter(|_| follows) {
+                    Some(location) => chain.follow(location, head.status())?,
+                    None => return body.read(head, max_bytes, |_| Ok(())).await,
+                }
+            }
+        };
+        let download = within_deadline(deadline, Some(&url), download).await?;
+        Ok(Download { redirects: chain.redirects(), ..download })
+    }
+}
+
+impl fmt::Debug for Downloader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Downloader").field("limits", &self.shared.limits).finish_non_exhaustive()
+    }
+}

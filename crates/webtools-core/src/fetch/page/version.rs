@@ -1,0 +1,74 @@
+//! Telling pages, and the versions of one page, apart.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use serde::{Deserialize, Serialize};
+use webtools_convert::Format;
+
+/// Identifies a stored copy of a page.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Validators {
+    /// The final URL of that copy. The other fields mean nothing for any other URL.
+    pub url: String,
+    /// Its `ETag` header.
+    pub etag: Option<String>,
+    /// Its `Last-Modified` header.
+    pub last_modified: Option<String>,
+}
+
+/// A page's identity: its URL less any fragment, and its format.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct PageKey {
+    pub(crate) url: String,
+    pub(crate) format: Format,
+}
+
+/// A hash of a page's text. It is stored as a string, since many JSON readers round large numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub(crate) struct Version(u64);
+
+impl Version {
+    pub(super) fn of(text: &str) -> Self {
+        let mut hasher = DefaultHasher::new();
+        text.hash(&mut hasher);
+        Self(hasher.finish())
+    }
+}
+
+impl From<Version> for String {
+    fn from(version: Version) -> Self {
+        format!("{:016x}", version.0)
+    }
+}
+
+impl TryFrom<String> for Version {
+    type Error = std::num::ParseIntError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        u64::from_str_radix(&text, 16).map(Self)
+    }
+}
+
+/// The version of a page that a conversation's offsets count in.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Bookmark {
+    #[serde(flatten)]
+    pub(crate) key: PageKey,
+    /// Where it redirected to. The model reads that URL in the header, and may continue with it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    final_url: Option<String>,
+    pub(crate) version: Version,
+}
+
+impl Bookmark {
+    pub(crate) fn new(key: PageKey, final_url: &str, version: Version) -> Self {
+        Self { final_url: (final_url != key.url).then(|| final_url.to_owned()), key, version }
+    }
+
+    pub(crate) fn is_for(&self, key: &PageKey) -> bool {
+        self.key.format == key.format
+            && (self.key.url == key.url || self.final_url.as_ref() == Some(&key.url))
+    }
+}

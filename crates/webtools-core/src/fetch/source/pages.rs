@@ -1,0 +1,156 @@
+//! A tool's pages: from memory, from a download under way, or from its source.
+//!
+//! Each tool has its own, so a page never crosses from one policy to another. Within a tool, the
+//! hook may tell callers apart, so each caller's pass must cover the way to a page that it did not
+//! fetch alone.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures_util::FutureExt;
+use webtools_convert::Format;
+
+use super::flights::Flights;
+use super::memory::{Freshness, Memory};
+use super::{FetchRequest, FetchSource, Fetched};
+use crate::fetch::contract::{FetchError, FetchErrorCode, PdfPage};
+use crate::fetch::page::{Bookmark, Page, PageKey};
+use crate::policy::Pass;
+
+/// A waiter with less time than this left does not start a download of its own.
+const SHORTEST_ATTEMPT: Duration = Duration::from_millis(250);
+
+/// The page that one caller wants, and its leave to read it.
+#[derive(Clone)]
+pub(in crate::fetch) struct Wanted {
+    pub(in crate::fetch) pass: Pass,
+    pub(in crate::fetch) format: Format,
+    pub(in crate::fetch) pdf_page: Option<PdfPage>,
+    pub(in crate::fetch) deadline: Instant,
+}
+
+impl Wanted {
+    pub(in crate::fetch) fn key(&self) -> PageKey {
+        PageKey { url: self.url().to_owned(), format: self.format }
+    }
+
+    fn url(&self) -> &str {
+        self.pass.hop().url()
+    }
+}
+
+#[derive(Clone)]
+pub(in crate::fetch) struct Pages(Arc<Shared>);
+
+struct Shared {
+    source: Arc<dyn FetchSource>,
+    /// `None` if the host turned the cache off, and with it the sharing of downloads.
+    memory: Option<Memory>,
+    flights: Flights<FlightKey, Result<Page, FetchError>>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct FlightKey {
+    page: PageKey,
+    pdf_page: Option<PdfPage>,
+    is_exempt: bool,
+}
+
+impl Pages {
+    pub(in crate::fetch) fn new(
+        source: Arc<dyn FetchSource>,
+        bytes: usize,
+        time: Duration,
+    ) -> Self {
+        let memory = (bytes > 0 && !time.is_zero()).then(|| Memory::new(bytes, time));
+        Self(Arc::new(Shared { source, memory, flights: Flights::new() }))
+    }
+
+    /// The page as it is now.
+    pub(in crate::fetch) async fn current(&self, wanted: &Wanted) -> Result<Page, FetchError> {
+        let Some(memory) = &self.0.memory else {
+            return self.load(wanted, None).await;
+        };
+        let stale = match memory.latest(&wanted.key()) {
+            Some((page, _)) if !can_stand_for(&page, wanted).await => None,
+            Some((page, freshness)) if freshness.holds() => {
+                tracing::debug!("the stored page is fresh");
+                return Ok(page);
+            }
+            stored => stored.map(|(page, _)| page),
+        };
+        let (outcome, is_shared) = self.load_with_others(wanted, stale.clone()).await;
+        if !is_shared || is_also_for(&outcome, wanted).await {
+            outcome
+        } else if wanted.pass.is_personal() {
+            self.load(wanted, stale).await
+        } else {
+            self.load_with_others(wanted, stale).await.0
+        }
+    }
+
+    /// The bookmarked version however stale, if it is still stored and this caller may read it.
+    pub(in crate::fetch) async fn at(&self, bookmark: &Bookmark, wanted: &Wanted) -> Option<Page> {
+        let page = self.0.memory.as_ref()?.version(&bookmark.key, bookmark.version)?;
+        let has_part = wanted.pdf_page.is_none_or(|part| page.has_pdf_page(part));
+        if !has_part || !wanted.pass.covers(&page.trail).await {
+            return None;
+        }
+        let is_by_final_url = page.url() != wanted.url() && page.final_url() == wanted.url();
+        Some(if is_by_final_url { page.with_redirects(Vec::new()) } else { page })
+    }
+
+    async fn load_with_others(
+        &self,
+        wanted: &Wanted,
+        stale: Option<Page>,
+    ) -> (Result<Page, FetchError>, bool) {
+        let is_exempt = wanted.pass.is_exempt();
+        let key = FlightKey { page: wanted.key(), pdf_page: wanted.pdf_page, is_exempt };
+        let (pages, wanted) = (self.clone(), wanted.clone());
+        self.0.flights.share(key, async move { pages.load(&wanted, stale).await }.boxed()).await
+    }
+
+    async fn load(&self, wanted: &Wanted, stale: Option<Page>) -> Result<Page, FetchError> {
+        let request = FetchRequest {
+            url: PdfPage::add_to(wanted.url(), wanted.pdf_page),
+            format: wanted.format,
+            deadline: wanted.deadline,
+            validators: stale.as_ref().and_then(Page::validators),
+            pass: Some(wanted.pass.clone()),
+        };
+        let checked = Instant::now();
+        let (mut page, renewed_for) = match (self.0.source.fetch(request).await?, stale) {
+            (Fetched::Page(page), _) => (page.with_format(wanted.format).indexed().await, None),
+            (Fetched::NotModified { fresh_for }, Some(page)) => (page, fresh_for),
+            (Fetched::NotModified { .. }, None) => return Err(FetchError::http(304)),
+        };
+        // A wrapping source may have made the page itself, with no trail.
+        page.trail.record(&wanted.pass);
+        if let Some(memory) = &self.0.memory {
+            let lasts = renewed_for.unwrap_or(page.fresh_for());
+            memory.keep(wanted.key(), &page, Freshness { checked, lasts });
+        }
+        Ok(page)
+    }
+}
+
+async fn can_stand_for(stored: &Page, wanted: &Wanted) -> bool {
+    stored.is_settled()
+        && stored.has_pdf_page(wanted.pdf_page.unwrap_or(PdfPage::FIRST))
+        && wanted.pass.covers(&stored.trail).await
+}
+
+/// A shared download ran under the deadline of the caller that began it, and its redirects were
+/// put to the hook for whichever caller was driving it.
+async fn is_also_for(outcome: &Result<Page, FetchError>, wanted: &Wanted) -> bool {
+    match outcome {
+        Ok(page) => wanted.pass.covers(&page.trail).await,
+        Err(error) if error.code() == FetchErrorCode::Timeout => {
+            Instant::now() + SHORTEST_ATTEMPT >= wanted.deadline
+        }
+        Err(error) => {
+            !wanted.pass.is_personal() || error.url().is_none_or(|url| url == wanted.url())
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! What a source is asked for.
+
+use std::time::Instant;
+
+use webtools_convert::Format;
+
+use crate::fetch::contract::{DEFAULT_TIMEOUT, PdfPage};
+use crate::fetch::page::Validators;
+use crate::policy::Pass;
+
+/// What a [`FetchSource`](super::FetchSource) is asked for.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FetchRequest {
+    /// An http or https URL, normalised. Its only fragment is a PDF's `#page=N`.
+    pub url: String,
+    /// The form of the content.
+    pub format: Format,
+    /// When the call ends.
+    pub deadline: Instant,
+    /// From a stored copy of the page. With these, the source may answer
+    /// [`Fetched::NotModified`](super::Fetched::NotModified).
+    pub validators: Option<Validators>,
+    /// The tool's verdict on the URL that it was called with.
+    pub(super) pass: Option<Pass>,
+}
+
+impl FetchRequest {
+    /// A request with the default format and timeout.
+    pub fn new(url: impl Into<String>) -> Self {
+        let deadline = Instant::now() + DEFAULT_TIMEOUT;
+        Self { url: url.into(), format: Format::Auto, deadline, validators: None, pass: None }
+    }
+
+    /// The page of a PDF, counted from 1, at which the caller wants to start.
+    pub fn pdf_page(&self) -> Option<u32> {
+        PdfPage::in_url(&self.url).map(|page| page.0)
+    }
+
+    pub(super) fn validators_for(&self, url: &str) -> Option<&Validators> {
+        self.validators.as_ref().filter(|stored| stored.url == url)
+    }
+}

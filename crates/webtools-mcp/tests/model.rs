@@ -1,0 +1,36 @@
+//! What a model receives over MCP. Review a changed snapshot as the model that must act on it.
+
+use insta::assert_json_snapshot;
+use rmcp::model::CallToolRequestParams;
+use rmcp::service::RunningService;
+use rmcp::{RoleClient, ServiceExt};
+use serde_json::{from_value, json};
+use testkit::sample::{calls, snapshot_settings, tools};
+use webtools_mcp::McpServer;
+
+async fn connect() -> RunningService<RoleClient, ()> {
+    let (near, far) = tokio::io::duplex(4096);
+    let serving = McpServer::new(tools()).serve(far);
+    tokio::spawn(async { serving.await.expect("a session").waiting().await });
+    ().serve(near).await.expect("a session")
+}
+
+#[tokio::test]
+async fn definitions() {
+    let definitions = json!(connect().await.list_tools(None).await.unwrap());
+    snapshot_settings().bind(|| assert_json_snapshot!(definitions));
+}
+
+#[tokio::test]
+async fn results() {
+    let (client, mut results) = (connect().await, Vec::new());
+    for (id, name, arguments) in calls("web_search") {
+        let request =
+            CallToolRequestParams::new(name).with_arguments(from_value(arguments).unwrap());
+        let mut result = client.call_tool(request).await.unwrap();
+        // That part is the host's.
+        result.meta = None;
+        results.push(json!({"call": id, "result": result}));
+    }
+    snapshot_settings().bind(|| assert_json_snapshot!(results));
+}
