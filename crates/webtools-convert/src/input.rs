@@ -169,6 +169,18 @@ impl<'a> Input<'a> {
         self
     }
 
+    /// The input for a piece of HTML within this body, whose limits go by its own size.
+    pub(crate) fn piece<'p>(&self, html: &'p str) -> Input<'p> {
+        let (url, cancel) = (self.url.clone(), self.cancel.clone());
+        Input {
+            url,
+            cancel,
+            format: self.format,
+            deadline: self.deadline,
+            ..Input::new(html.as_bytes())
+        }
+    }
+
     pub(crate) fn sniffed(&self) -> Kind {
         self.kind.unwrap_or_else(|| sniff(self.bytes, self.content_type))
     }

@@ -21,8 +21,11 @@ mod feed;
 mod html;
 mod input;
 mod json;
+#[cfg_attr(not(feature = "documents"), expect(dead_code))]
+mod markup;
 mod media_type;
 mod metadata;
+mod notebook;
 mod output;
 mod sniff;
 
@@ -44,12 +47,17 @@ pub use sniff::{Kind, SNIFF_BYTES, sniff};
 pub fn convert(input: &Input<'_>) -> Result<Converted, Error> {
     input.checkpoint()?;
     let kind = input.sniffed();
-    match (kind, input.format) {
+    let mut converted = match (kind, input.format) {
         (Kind::Binary, _) => Err(Error::unsupported("the body is binary, not text or a document")),
         (Kind::Document, Format::Raw) => Err(Error::unsupported("a document has no raw text")),
         (Kind::Document, _) => convert_document(input),
         _ => convert_text(kind, charset::decode(input, kind), input),
+    }?;
+    if converted.notes.is_empty() && converted.content.trim().is_empty() {
+        let what = if kind == Kind::Document { "document" } else { "page" };
+        converted.notes.push(format!("the {what} has no text"));
     }
+    Ok(converted)
 }
 
 /// Where an HTML page that is nothing but a meta refresh sends its reader, as the page wrote it.
@@ -71,6 +79,9 @@ fn convert_text(
 ) -> Result<Converted, Error> {
     Ok(match kind {
         _ if input.format == Format::Raw => Converted::new(text, Via::Raw),
+        Kind::Json | Kind::Text if let Some(notebook) = notebook::parse(&text, input) => {
+            notebook.convert(input)?
+        }
         Kind::Html => html::convert(&text, input)?,
         Kind::Feed => feed::convert(&text, input)?,
         Kind::Markdown => Converted::new(text, Via::MarkdownNegotiated),

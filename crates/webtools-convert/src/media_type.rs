@@ -6,6 +6,7 @@ const TEXT_TYPES: &[(&str, &str)] = &[
     ("csv", "text/csv"),
     ("htm", "text/html"),
     ("html", "text/html"),
+    ("ipynb", "application/x-ipynb+json"),
     ("json", "application/json"),
     ("markdown", "text/markdown"),
     ("md", "text/markdown"),

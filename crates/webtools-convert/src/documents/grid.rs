@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use super::markup::{Markup, Output};
+use crate::markup::{Markup, Output};
 
 #[derive(Debug)]
 struct Cell {

@@ -1,8 +1,5 @@
 //! How far a document may expand. `docs/documents.md` lists these for users.
 
-/// A 2,400-page manual comes to a quarter of this.
-pub(super) const OUTPUT_BYTES: usize = 20_000_000;
-
 /// A book with a file for every picture has a few thousand.
 pub(super) const ENTRIES: usize = 20_000;
 

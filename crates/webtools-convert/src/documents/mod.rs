@@ -1,15 +1,15 @@
 //! PDF and Office documents to Markdown.
 //!
 //! The bytes choose the reader. Each parsing library stays behind one module and hands over a
-//! model, not Markdown, so that every format is written by [`markup`] in the same lean style.
+//! model, not Markdown, so that every format is written by [`crate::markup`] in the same lean style.
 
 mod grid;
 mod limits;
-mod markup;
 mod numbers;
 mod office;
 mod package;
 mod pdf;
+mod properties;
 #[cfg(test)]
 mod tests;
 mod workbook;
@@ -26,9 +26,6 @@ pub(crate) fn convert(input: &Input<'_>) -> Result<Converted, Error> {
     }
     let mut document = contain_panic(|| read(input))?;
     document.title = document.title.as_deref().and_then(crate::output::title_line);
-    if document.content.is_empty() && document.notes.is_empty() {
-        document.notes.push("the document has no text".into());
-    }
     Ok(document)
 }
 
@@ -56,7 +53,9 @@ fn read_package(input: &Input<'_>) -> Result<Converted, Error> {
         None if package.damaged_entries() > 0 => return Err(damaged("it cannot be unpacked")),
         None => return Err(Error::unsupported("the file is a zip archive, not a document")),
     };
-    document.title = package.title().or(document.title);
+    let (title, metadata) = properties::of_package(&mut package);
+    document.title = title.or(document.title);
+    document.metadata = metadata;
     if package.damaged_entries() > 0 {
         document.notes.push("the file is damaged, so parts of it may be missing".into());
     }

@@ -3,9 +3,9 @@
 use iwork::table::{Cell, CellFormat, CellValue, TableInfo};
 
 use super::grid::{self, Grid};
-use super::markup::{Markup, Output};
 use super::package::Package;
 use super::{count, damaged, encrypted, limits, unpacks_past};
+use crate::markup::{Markup, Output};
 use crate::{Converted, Error, Input};
 
 pub(super) fn is_iwork(package: &Package<'_>) -> bool {

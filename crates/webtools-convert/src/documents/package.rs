@@ -1,4 +1,4 @@
-//! The zip container of most formats: its limits, its title and its smaller parts.
+//! The zip container of most formats: its limits and its smaller parts.
 //!
 //! The parsers unzip for themselves, some without any bound. So every entry is first unpacked here
 //! into nothing, which measures its real size whatever its header claims.
@@ -69,13 +69,6 @@ impl<'a> Package<'a> {
 
     pub(super) fn text_part(&mut self, name: &str) -> Option<String> {
         String::from_utf8(self.part(name)?).ok()
-    }
-
-    /// The title in an Office or OpenDocument file's properties.
-    pub(super) fn title(&mut self) -> Option<String> {
-        let parts = ["docProps/core.xml", "meta.xml"].into_iter();
-        let titles = parts.flat_map(|part| self.texts(part, "title", "title"));
-        titles.into_iter().find(|title| !super::is_placeholder_title(title))
     }
 
     /// For each `group` element of an XML part, the text of the `leaf` elements within it.

@@ -9,9 +9,9 @@ use calamine::{
 };
 
 use super::grid::{self, Grid};
-use super::markup::{Markup, Output};
 use super::package::Package;
 use super::{count, damaged, encrypted, limits, too_complex};
+use crate::markup::{Markup, OUTPUT_BYTES, Output};
 use crate::{Converted, Error, ErrorKind, Format, Input};
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
@@ -93,7 +93,7 @@ struct Cells<'a> {
 
 impl Cells<'_> {
     fn is_full(&self) -> bool {
-        self.count >= limits::CELLS || self.bytes > limits::OUTPUT_BYTES
+        self.count >= limits::CELLS || self.bytes > OUTPUT_BYTES
     }
 
     /// The zipped formats are read a cell at a time, as a whole range is a dense rectangle.

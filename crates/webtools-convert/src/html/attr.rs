@@ -12,6 +12,7 @@ pub(super) struct Attribute<'a> {
 pub(super) enum Attr {
     Alt,
     AriaControls,
+    AriaCurrent,
     AriaExpanded,
     AriaHidden,
     AriaLabel,
@@ -69,6 +70,7 @@ impl Attr {
         Some(match name {
             "alt" | "alttext" => Self::Alt,
             "aria-controls" => Self::AriaControls,
+            "aria-current" => Self::AriaCurrent,
             "aria-expanded" => Self::AriaExpanded,
             "aria-hidden" => Self::AriaHidden,
             "aria-label" => Self::AriaLabel,

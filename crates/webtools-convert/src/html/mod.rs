@@ -29,7 +29,6 @@ const NEARLY_EMPTY: usize = 200;
 
 const NEEDS_SCRIPTS: &str = "the page needs JavaScript for its content";
 const READ_HIDDEN: &str = "includes hidden or noscript text, as the page shows little else";
-const READ_METADATA: &str = "text is from the page's metadata";
 const LEFT_OUT: &str = "much was left out; format \"full\" has it";
 const FLATTENED: &str = "over-deep markup was flattened";
 const LOST_LINKS: &str = "later link addresses were left out for their bulk";
@@ -41,15 +40,17 @@ pub(crate) fn convert(html: &str, input: &Input<'_>) -> Result<Converted, Error>
 fn convert_with(html: &str, model: Option<&Model>, input: &Input<'_>) -> Result<Converted, Error> {
     with_page(html, input, |page, shows| {
         let mut converted = read(page, model, input)?;
+        converted.metadata = metadata::facts(page, input);
         match shows {
             Shows::Content => {}
             Shows::HiddenContent => converted.notes.push(READ_HIDDEN.into()),
             Shows::Little { prose } => {
                 let is_shell = !page.dom.head.scripts.is_empty() && prose < NEARLY_EMPTY / 2;
-                let enough = prose + if is_shell { 1 } else { NEARLY_EMPTY };
+                let is_bare = is_shell || prose < NEARLY_EMPTY / 8;
+                let enough = prose + if is_bare { 1 } else { NEARLY_EMPTY };
                 converted.needs_scripts = is_shell;
                 converted.notes.extend(is_shell.then(|| NEEDS_SCRIPTS.into()));
-                append_declared_text(&mut converted, page.dom, enough, input)?;
+                append_unshown(&mut converted, (html, page.dom), enough, input)?;
             }
         }
         Ok(converted)
@@ -112,24 +113,28 @@ fn read(page: &View<'_>, model: Option<&Model>, input: &Input<'_>) -> Result<Con
     Ok(Converted { title, notes, anchors: rendered.anchors, ..content })
 }
 
-/// Adds the text of the page's metadata, if there are `enough` bytes of it.
-fn append_declared_text(
+/// A piece of HTML from a feed, a notebook or a page's data, all of it.
+pub(crate) fn fragment(html: &str, input: &Input<'_>) -> Result<String, Error> {
+    let dom = parse(html, Noscript::Skip, input)?;
+    let view = View::new(&dom, Hidden::Skip);
+    Ok(render::render(&view, &Selection::everything(&view), input)?.content)
+}
+
+/// Adds the best text that the page holds but does not show, if there are `enough` bytes of it.
+fn append_unshown(
     converted: &mut Converted,
-    dom: &Dom<'_>,
+    (html, dom): (&str, &Dom<'_>),
     enough: usize,
     input: &Input<'_>,
 ) -> Result<(), Error> {
-    let html = metadata::declared_text(dom);
-    if html.is_empty() {
-        return Ok(());
-    }
-    let declared = parse(&html, Noscript::Skip, input)?;
-    let declared = View::new(&declared, Hidden::Skip);
-    let text = render::render(&declared, &Selection::everything(&declared), input)?.content;
-    if text.len() >= enough {
-        let gap = if converted.content.is_empty() { "" } else { "\n\n" };
-        converted.content.extend([gap, &text]);
-        converted.notes.push(READ_METADATA.into());
+    for unshown in metadata::unshown(html, &dom.head) {
+        let text = fragment(&unshown.html, input)?;
+        if text.len() >= enough || unshown.is_vital {
+            let gap = if converted.content.is_empty() { "" } else { "\n\n" };
+            converted.content.extend([gap, &text]);
+            converted.notes.push(unshown.note.into());
+            break;
+        }
     }
     Ok(())
 }

@@ -9,9 +9,9 @@ use anydoc::model::{Block, Document, inlines_to_plain_text};
 
 use self::writer::Writer;
 use super::grid::Grid;
-use super::markup::{Markup, Output};
 use super::package::Package;
 use super::{count, damaged, encrypted, too_complex};
+use crate::markup::{Markup, Output};
 use crate::{Converted, Error, Format, Input};
 
 /// The format that the bytes are in, unless that is PDF or none that anydoc knows.

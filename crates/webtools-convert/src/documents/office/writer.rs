@@ -9,7 +9,7 @@ use anydoc::model::{
 use url::Url;
 
 use crate::Input;
-use crate::documents::markup::{Markup, one_line};
+use crate::markup::{Markup, one_line};
 
 pub(super) struct Writer<'a> {
     pub(super) markup: Markup,

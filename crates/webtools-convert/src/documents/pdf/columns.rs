@@ -9,8 +9,8 @@ use std::ops::Range;
 
 use unpdf::parser::{BlockType, LayoutAnalyzer, TextBlock, TextLine, TextSpan};
 
-use super::page::Block;
-use crate::documents::markup::letters;
+use super::page::PdfBlock;
+use crate::markup::letters;
 
 /// The fewest lines of prose that make a column, as opposed to a label or a cell.
 const COLUMN_LINES: usize = 5;
@@ -24,8 +24,8 @@ const PROSE_EMS: f32 = 11.0;
 pub(super) fn lay_out(
     analyzer: &mut LayoutAnalyzer<'_>,
     spans: &[TextSpan],
-    first_layout: &[Block],
-) -> Option<Vec<Block>> {
+    first_layout: &[PdfBlock],
+) -> Option<Vec<PdfBlock>> {
     let mut cuts = column_starts(&lines(spans));
     if cuts.is_empty() {
         return None;
@@ -110,7 +110,10 @@ fn column_starts(lines: &[Line]) -> Vec<usize> {
 /// The tables whose cells were drawn in the order that they are read, each with its spans.
 ///
 /// Columns of prose that were taken for a table fail this test.
-fn real_tables<'a>(spans: &[TextSpan], blocks: &'a [Block]) -> Vec<(Range<usize>, &'a Block)> {
+fn real_tables<'a>(
+    spans: &[TextSpan],
+    blocks: &'a [PdfBlock],
+) -> Vec<(Range<usize>, &'a PdfBlock)> {
     let mut drawn = String::new();
     let mut ends = Vec::new();
     for span in spans {
@@ -119,7 +122,7 @@ fn real_tables<'a>(spans: &[TextSpan], blocks: &'a [Block]) -> Vec<(Range<usize>
     }
     let mut tables: Vec<(Range<usize>, _)> = Vec::new();
     for block in blocks {
-        let Block::Table(rows) = block else { continue };
+        let PdfBlock::Table(rows) = block else { continue };
         let text: String = rows.iter().flatten().map(|cell| letters(cell)).collect();
         let places = drawn.match_indices(&text).filter(|_| !text.is_empty());
         // A match within a span would take that span's other words with it.
@@ -140,19 +143,19 @@ fn real_tables<'a>(spans: &[TextSpan], blocks: &'a [Block]) -> Vec<(Range<usize>
     tables
 }
 
-fn text_blocks(analyzer: &LayoutAnalyzer<'_>, spans: &[TextSpan]) -> Vec<Block> {
+fn text_blocks(analyzer: &LayoutAnalyzer<'_>, spans: &[TextSpan]) -> Vec<PdfBlock> {
     let lines = analyzer.detect_headings_pub(analyzer.group_spans_into_lines_pub(spans.to_vec()));
     let blocks = analyzer.group_lines_into_blocks_pub(lines);
     let blocks = blocks.iter().filter(|block| !block.is_empty()).flat_map(|block| {
         let is_code = block.lines.iter().flat_map(|line| &line.spans).all(|span| span.is_monospace);
         match block.block_type {
-            BlockType::Heading => vec![Block::Heading(block.heading_level, block.text())],
+            BlockType::Heading => vec![PdfBlock::Heading(block.heading_level, block.text())],
             _ if is_code => {
                 let lines: Vec<_> = block.lines.iter().map(TextLine::text).collect();
-                vec![Block::Code(lines.join("\n"))]
+                vec![PdfBlock::Code(lines.join("\n"))]
             }
             BlockType::ListItem => {
-                vec![Block::Item(block.list_item_number, block.list_item_text())]
+                vec![PdfBlock::Item(block.list_item_number, block.list_item_text())]
             }
             BlockType::Paragraph | BlockType::Unknown => paragraphs(&block.lines),
         }
@@ -161,12 +164,12 @@ fn text_blocks(analyzer: &LayoutAnalyzer<'_>, spans: &[TextSpan]) -> Vec<Block> 
 }
 
 /// In columns, paragraphs are usually parted by an indent alone, which unpdf passes over.
-fn paragraphs(lines: &[TextLine]) -> Vec<Block> {
+fn paragraphs(lines: &[TextLine]) -> Vec<PdfBlock> {
     let starts_paragraph = |above: &TextLine, line: &TextLine| {
         line.x - above.x > 0.7 * line.font_size
             && above.text().trim_end().ends_with(['.', '?', '!'])
     };
     let paragraphs = lines.chunk_by(|above, line| !starts_paragraph(above, line));
     let text = |lines: &[TextLine]| TextBlock::new(lines.to_vec(), BlockType::Paragraph).text();
-    paragraphs.map(|lines| Block::Paragraph(text(lines))).collect()
+    paragraphs.map(|lines| PdfBlock::Paragraph(text(lines))).collect()
 }

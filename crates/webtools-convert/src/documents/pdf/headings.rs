@@ -5,8 +5,8 @@
 
 use std::collections::HashMap;
 
-use super::page::{Block, Page};
-use crate::documents::markup::one_line;
+use super::page::{PdfBlock, PdfPage};
+use crate::markup::one_line;
 
 /// The depth of each title in the file's own table of contents.
 #[derive(Debug, Default)]
@@ -17,9 +17,9 @@ impl Bookmarks {
         self.0.entry(key(title)).or_insert(level);
     }
 
-    pub(super) fn correct_levels(&self, page: &mut Page, is_first: bool) {
+    pub(super) fn correct_levels(&self, page: &mut PdfPage, is_first: bool) {
         for block in &mut page.blocks {
-            let Block::Heading(level, text) = block else { continue };
+            let PdfBlock::Heading(level, text) = block else { continue };
             match numbered_level(text).or_else(|| self.level(text)) {
                 Some(known) => *level = known,
                 // What the contents leave out is minor, except for the document's title.
@@ -68,9 +68,10 @@ mod tests {
             ("Key points", 1, 3),
         ];
         for (text, guessed, level) in cases {
-            let mut page = Page { blocks: vec![Block::Heading(guessed, text.into())], loss: None };
+            let mut page =
+                PdfPage { blocks: vec![PdfBlock::Heading(guessed, text.into())], loss: None };
             bookmarks.correct_levels(&mut page, false);
-            assert_eq!(page.blocks, [Block::Heading(level, text.into())]);
+            assert_eq!(page.blocks, [PdfBlock::Heading(level, text.into())]);
         }
     }
 }

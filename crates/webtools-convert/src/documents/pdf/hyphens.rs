@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::page::Page;
+use super::page::PdfPage;
 
 const HYPHENS: [char; 3] = ['-', '\u{2010}', '\u{AD}'];
 
 /// Words that follow a hyphen left hanging on purpose, as in "pre- and post-war".
 const CONJUNCTIONS: [&str; 8] = ["and", "or", "to", "und", "oder", "bzw", "och", "og"];
 
-pub(super) fn rejoin(page: &mut Page) {
+pub(super) fn rejoin(page: &mut PdfPage) {
     let mut compounds = HashSet::new();
     for text in page.prose_mut() {
         compounds.extend(text.split(' ').map(bare).filter(|word| word.contains('-')).map(fold));
@@ -56,7 +56,7 @@ fn fold(word: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::page::Block;
+    use super::super::page::PdfBlock;
     use super::*;
 
     #[test]
@@ -71,9 +71,9 @@ mod tests {
             ("high - low, a- b", "high - low, a- b"),
         ];
         for (broken, whole) in cases {
-            let mut page = Page { blocks: vec![Block::Paragraph(broken.into())], loss: None };
+            let mut page = PdfPage { blocks: vec![PdfBlock::Paragraph(broken.into())], loss: None };
             rejoin(&mut page);
-            assert_eq!(page.blocks, [Block::Paragraph(whole.into())]);
+            assert_eq!(page.blocks, [PdfBlock::Paragraph(whole.into())]);
         }
     }
 }

@@ -1,10 +1,10 @@
 //! PDFs: which pages to read in the time and room given, and what to say about the rest.
 
 mod columns;
+mod file;
 mod headings;
 mod hyphens;
 mod page;
-mod reader;
 mod running_heads;
 mod scripts;
 mod streams;
@@ -15,10 +15,10 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-use self::page::{Block, Loss, Page};
-use self::reader::Reader;
-use super::markup::Markup;
-use super::{damaged, is_placeholder_title, limits};
+use self::file::PdfFile;
+use self::page::{Loss, PdfBlock, PdfPage};
+use super::{damaged, is_placeholder_title};
+use crate::markup::{Markup, OUTPUT_BYTES};
 use crate::{Converted, Error, ErrorKind, Format, Input, Via};
 
 pub(super) fn has_header(bytes: &[u8]) -> bool {
@@ -32,34 +32,34 @@ pub(super) fn read(input: &Input<'_>) -> Result<Converted, Error> {
     let mut bytes = 0;
     read_until(input, |page| {
         bytes += page.bytes();
-        bytes > limits::OUTPUT_BYTES || stop_at.is_some_and(|stop_at| Instant::now() >= stop_at)
+        bytes > OUTPUT_BYTES || stop_at.is_some_and(|stop_at| Instant::now() >= stop_at)
     })
 }
 
 /// Reads from the requested page to the end, and then the earlier ones.
 fn read_until(
     input: &Input<'_>,
-    mut is_enough: impl FnMut(&Page) -> bool,
+    mut is_enough: impl FnMut(&PdfPage) -> bool,
 ) -> Result<Converted, Error> {
     streams::check(input)?;
     let markup = Markup::from(input.format);
-    let reader = Reader::open(input.bytes, markup)?;
-    let total = reader.page_count();
+    let file = PdfFile::open(input.bytes, markup)?;
+    let total = file.page_count();
     let first = input.requested_page().filter(|page| (1..=total).contains(page)).unwrap_or(1);
 
     let mut pages = BTreeMap::new();
-    let mut keep = |number, page: Page| {
+    let mut keep = |number, page: PdfPage| {
         let stop = is_enough(&page) || input.checkpoint().is_err();
         pages.insert(number, page);
         if stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
-    if reader.read(first..=total, &mut keep).is_continue() {
-        let _ = reader.read(1..=first - 1, &mut keep);
+    if file.read(first..=total, &mut keep).is_continue() {
+        let _ = file.read(1..=first - 1, &mut keep);
     }
     input.checkpoint()?;
 
     let unread: Vec<_> = (first..=total).chain(1..first).skip(pages.len()).collect();
-    let fields = reader.filled_fields();
+    let fields = file.filled_fields();
     if unread.is_empty() && fields.is_empty() {
         require_text(&pages)?;
     }
@@ -72,12 +72,13 @@ fn read_until(
         let rows = [vec![vec!["Field".into(), "Value".into()]], fields].concat();
         document.content += &format!("\n\n{heading}\n\n{}", markup.table(&rows));
     }
-    document.title = reader.title().filter(|title| !is_placeholder_title(title));
+    document.title = file.title().filter(|title| !is_placeholder_title(title));
     document.title = document.title.or_else(|| opening_heading(pages.get(&1)?));
+    document.metadata = file.metadata();
     document.notes = loss_notes(&pages);
     let scanned = pages.iter().filter(|(_, page)| page.loss == Some(Loss::Scanned));
     document.scanned_pages = scanned.map(|(number, _)| *number).collect();
-    if reader.has_lost_pages() {
+    if file.has_lost_pages() {
         document.notes.push("the file is damaged, so pages are missing".into());
     }
     if let Some(next) = unread.first() {
@@ -90,7 +91,7 @@ fn read_until(
     Ok(document)
 }
 
-fn require_text(pages: &BTreeMap<u32, Page>) -> Result<(), Error> {
+fn require_text(pages: &BTreeMap<u32, PdfPage>) -> Result<(), Error> {
     let any = |loss| pages.values().any(|page| page.loss == Some(loss));
     if pages.values().any(|page| !page.blocks.is_empty()) {
         Ok(())
@@ -105,7 +106,7 @@ fn require_text(pages: &BTreeMap<u32, Page>) -> Result<(), Error> {
     }
 }
 
-fn assemble(pages: &BTreeMap<u32, Page>, markup: Markup) -> Converted {
+fn assemble(pages: &BTreeMap<u32, PdfPage>, markup: Markup) -> Converted {
     let mut document = Converted::new("", Via::Converted);
     let mut offset = 0;
     for (number, page) in pages {
@@ -121,15 +122,15 @@ fn assemble(pages: &BTreeMap<u32, Page>, markup: Markup) -> Converted {
     document
 }
 
-fn opening_heading(first_page: &Page) -> Option<String> {
+fn opening_heading(first_page: &PdfPage) -> Option<String> {
     let headings = first_page.blocks.iter().take(5).filter_map(|block| match block {
-        Block::Heading(level, text) => Some((level, text)),
+        PdfBlock::Heading(level, text) => Some((level, text)),
         _ => None,
     });
     headings.min_by_key(|(level, _)| **level).map(|(_, text)| text.clone())
 }
 
-fn loss_notes(pages: &BTreeMap<u32, Page>) -> Vec<String> {
+fn loss_notes(pages: &BTreeMap<u32, PdfPage>) -> Vec<String> {
     const WORDING: [(Loss, &str); 3] = [
         (Loss::Scanned, "had no text, only pictures"),
         (Loss::Undecodable, "had some text that could not be decoded"),

@@ -1,9 +1,9 @@
 //! One page of a PDF, in terms that name no parser.
 
-use crate::documents::markup::Markup;
+use crate::markup::Markup;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Block {
+pub(super) enum PdfBlock {
     Heading(u8, String),
     Paragraph(String),
     /// A list item, with its number if it has one.
@@ -23,27 +23,27 @@ pub(super) enum Loss {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Page {
-    pub(super) blocks: Vec<Block>,
+pub(super) struct PdfPage {
+    pub(super) blocks: Vec<PdfBlock>,
     pub(super) loss: Option<Loss>,
 }
 
-impl Page {
+impl PdfPage {
     pub(super) fn write(&self, markup: Markup) -> String {
         let mut text = String::new();
         let mut after_item = false;
         for block in &self.blocks {
             let written = match block {
-                Block::Heading(level, text) => markup.heading(*level, text),
-                Block::Paragraph(text) => markup.paragraph(text),
-                Block::Item(number, text) => {
+                PdfBlock::Heading(level, text) => markup.heading(*level, text),
+                PdfBlock::Paragraph(text) => markup.paragraph(text),
+                PdfBlock::Item(number, text) => {
                     let marker = number.map_or("-".into(), |number| format!("{number}."));
                     markup.item(&marker, &markup.paragraph(text))
                 }
-                Block::Code(code) => markup.code("", code),
-                Block::Table(rows) => markup.table(rows),
+                PdfBlock::Code(code) => markup.code("", code),
+                PdfBlock::Table(rows) => markup.table(rows),
             };
-            let is_item = matches!(block, Block::Item(..));
+            let is_item = matches!(block, PdfBlock::Item(..));
             if !written.is_empty() && !text.is_empty() {
                 text += if is_item && after_item { "\n" } else { "\n\n" };
             }
@@ -60,9 +60,11 @@ impl Page {
     /// Every paragraph, heading, item and cell. Code is left out, as it is literal.
     pub(super) fn prose_mut(&mut self) -> impl Iterator<Item = &mut String> {
         self.blocks.iter_mut().flat_map(|block| match block {
-            Block::Heading(_, text) | Block::Paragraph(text) | Block::Item(_, text) => vec![text],
-            Block::Table(rows) => rows.iter_mut().flatten().collect(),
-            Block::Code(_) => Vec::new(),
+            PdfBlock::Heading(_, text) | PdfBlock::Paragraph(text) | PdfBlock::Item(_, text) => {
+                vec![text]
+            }
+            PdfBlock::Table(rows) => rows.iter_mut().flatten().collect(),
+            PdfBlock::Code(_) => Vec::new(),
         })
     }
 }

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::page::{Block, Page};
+use super::page::{PdfBlock, PdfPage};
 
 /// Drops a line that tops or ends three pages or more, from all but the first of them.
-pub(super) fn drop_repeats(pages: &mut BTreeMap<u32, Page>) {
+pub(super) fn drop_repeats(pages: &mut BTreeMap<u32, PdfPage>) {
     let mut places: HashMap<_, Vec<_>> = HashMap::new();
     for (&number, page) in pages.iter_mut() {
         // The page's marker already says this.
-        let folio = Block::Paragraph(number.to_string());
+        let folio = PdfBlock::Paragraph(number.to_string());
         if page.blocks.len() > 1 {
             page.blocks.pop_if(|last| *last == folio);
         }
@@ -18,14 +18,14 @@ pub(super) fn drop_repeats(pages: &mut BTreeMap<u32, Page>) {
             continue;
         }
         for at in [0, page.blocks.len() - 1] {
-            if let Block::Paragraph(text) = &page.blocks[at] {
+            if let PdfBlock::Paragraph(text) = &page.blocks[at] {
                 places.entry((at == 0, pattern(text, number))).or_default().push((number, at));
             }
         }
     }
     for (number, at) in places.values().filter(|seen| seen.len() >= 3).flat_map(|seen| &seen[1..]) {
         if let Some(page) = pages.get_mut(number) {
-            page.blocks[*at] = Block::Paragraph(String::new());
+            page.blocks[*at] = PdfBlock::Paragraph(String::new());
         }
     }
 }

@@ -8,7 +8,7 @@ use insta::assert_snapshot;
 
 use super::{page_list, read_until};
 use crate::documents::limits;
-use crate::documents::tests::{read, show};
+use crate::documents::tests::{read, show, show_metadata};
 use crate::{Cancel, ErrorKind, Format, Input, convert};
 
 const PICTURE: &str = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q\n";
@@ -25,6 +25,10 @@ fn deflate(bytes: &[u8]) -> Vec<u8> {
 
 /// A file with a page for each drawing, set in Helvetica.
 fn pdf(drawings: &[impl AsRef<[u8]>]) -> Vec<u8> {
+    pdf_with_info(drawings, "")
+}
+
+fn pdf_with_info(drawings: &[impl AsRef<[u8]>], info: &str) -> Vec<u8> {
     let kids: String = (0..drawings.len()).map(|page| format!("{} 0 R ", 4 + 2 * page)).collect();
     let mut objects = vec![
         b"<</Type/Catalog/Pages 2 0 R>>".to_vec(),
@@ -40,6 +44,7 @@ fn pdf(drawings: &[impl AsRef<[u8]>]) -> Vec<u8> {
         let head = format!("<</Filter/FlateDecode/Length {}>>\nstream\n", stream.len());
         objects.extend([page.into_bytes(), [head.as_bytes(), &stream, b"\nendstream"].concat()]);
     }
+    objects.push(format!("<<{info}>>").into_bytes());
     let mut file = b"%PDF-1.4\n".to_vec();
     let size = objects.len() + 1;
     let mut index = format!("xref\n0 {size}\n0000000000 65535 f \n");
@@ -47,7 +52,11 @@ fn pdf(drawings: &[impl AsRef<[u8]>]) -> Vec<u8> {
         index += &format!("{:010} 00000 n \n", file.len());
         file.extend([format!("{number} 0 obj\n").as_bytes(), object, b"\nendobj\n"].concat());
     }
-    index += &format!("trailer<</Size {size}/Root 1 0 R>>\nstartxref\n{}\n%%EOF", file.len());
+    index += &format!(
+        "trailer<</Size {size}/Root 1 0 R/Info {} 0 R>>\nstartxref\n{}\n%%EOF",
+        objects.len(),
+        file.len()
+    );
     [file, index.into_bytes()].concat()
 }
 
@@ -145,6 +154,7 @@ fn scanned_pages_are_noted_and_blank_ones_are_not() {
 
     [Page 4]
     ");
+    assert_eq!(convert(&Input::new(&file)).unwrap().scanned_pages, [2, 3]);
 }
 
 fn five_pages() -> Vec<u8> {
@@ -204,6 +214,25 @@ fn a_stopped_conversion_says_where_to_continue() {
     five
     ");
     assert!(stopped("https://example.com/#page=3", 5).starts_with("partial: false"));
+}
+
+#[test]
+fn the_first_page_may_be_named_apart_from_the_url() {
+    let file = five_pages();
+    let cases = [(Some(4), "", 4), (Some(4), "#page=2", 4), (None, "#page=2", 2), (Some(9), "", 1)];
+    for (first_page, fragment, page) in cases {
+        let url = format!("https://example.com/{fragment}");
+        let input = Input::new(&file).url(url.as_str()).first_page(first_page);
+        let content = read_until(&input, |_| true).unwrap().content;
+        assert!(content.starts_with(&format!("[Page {page}]")), "{content}");
+    }
+}
+
+#[test]
+fn a_file_gives_its_author_and_dates() {
+    let info = "/Author(Harbour Office)/CreationDate(D:20260304093000+01'00')/ModDate(D:20260401)";
+    let file = pdf_with_info(&[""], info);
+    assert_snapshot!(show_metadata(&file), @r#"{"author":"Harbour Office","published":"2026-03-04","modified":"2026-04-01"}"#);
 }
 
 #[test]

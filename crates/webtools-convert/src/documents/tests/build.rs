@@ -8,7 +8,7 @@ use zip::write::SimpleFileOptions;
 const OFFICE: &str = "http://schemas.openxmlformats.org";
 const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
 
-pub(super) fn zip(parts: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
+pub(in crate::documents) fn zip(parts: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in parts {
         zip.start_file(name.as_ref(), SimpleFileOptions::default()).unwrap();

@@ -1,6 +1,6 @@
 //! Each format but PDF, from its bytes alone to what a model reads.
 
-mod build;
+pub(super) mod build;
 
 use insta::assert_snapshot;
 
@@ -16,6 +16,10 @@ pub(super) fn show(document: &Converted) -> String {
 
 pub(super) fn read(bytes: &[u8], format: Format) -> String {
     show(&convert(&Input::new(bytes).format(format)).unwrap())
+}
+
+pub(super) fn show_metadata(bytes: &[u8]) -> String {
+    serde_json::to_string(&convert(&Input::new(bytes)).unwrap().metadata).unwrap()
 }
 
 fn word_report() -> Vec<u8> {

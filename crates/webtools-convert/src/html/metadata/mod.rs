@@ -1,7 +1,30 @@
-//! What a page declares about itself: its title, its refresh, and its text as JSON-LD.
+//! What a page says about itself: its title, its refresh, its [`facts`] and the text that it holds
+//! but does not show.
+//!
+//! What it declares is read by [`schema`] and [`metas`], and what it shows by [`shown`],
+//! [`price_tag`] and [`pager`]. Each gives nothing where it is in doubt.
 
-use serde_json::Value;
+mod address;
+mod byline;
+mod data;
+mod dateline;
+mod embedded;
+mod facts;
+mod marks;
+mod metas;
+mod microdata;
+mod numbering;
+mod offer;
+mod pager;
+mod price_tag;
+mod schema;
+mod shown;
+mod subject;
+mod unshown;
+mod viewer;
 
+pub(super) use self::facts::facts;
+pub(super) use self::unshown::unshown;
 use super::dom::Dom;
 use super::view::{Role, View, one_line};
 
@@ -68,42 +91,4 @@ pub(super) fn refresh_target(dom: &Dom<'_>) -> Option<String> {
     let is_prompt = delay.parse().is_ok_and(|delay: f32| delay <= LONGEST_DELAY_SECONDS);
     let leaves = !target.is_empty() && !target.starts_with('#');
     (is_stub && is_prompt && leaves).then(|| target.to_owned())
-}
-
-/// The prose in the page's JSON-LD, or else its description, as HTML.
-pub(super) fn declared_text(dom: &Dom<'_>) -> String {
-    let mut texts = Vec::new();
-    for value in dom.head.json_ld.iter().filter_map(|json| serde_json::from_str(json).ok()) {
-        collect_prose(&value, &mut texts);
-    }
-    if texts.is_empty() {
-        texts.extend(
-            dom.head.meta("description").or(dom.head.meta("og:description")).map(str::to_owned),
-        );
-    }
-    let mut seen = std::collections::HashSet::new();
-    texts.retain(|text| seen.insert(text.clone()));
-    texts.iter().map(|text| format!("<div>{}</div>", text.replace('\n', "<br>"))).collect()
-}
-
-/// serde_json refuses to nest deeper than 128, which bounds this recursion.
-fn collect_prose(value: &Value, texts: &mut Vec<String>) {
-    match value {
-        Value::Array(items) => items.iter().for_each(|item| collect_prose(item, texts)),
-        Value::Object(fields) => {
-            let field = |name| fields.get(name).and_then(Value::as_str);
-            let is_about_site = matches!(
-                field("@type"),
-                Some("Organization" | "WebSite" | "Person" | "ImageObject")
-            );
-            let question = field("name").filter(|_| field("@type") == Some("Question"));
-            let prose =
-                ["articleBody", "text", "reviewBody", "description"].into_iter().find_map(field);
-            if !is_about_site {
-                texts.extend(question.into_iter().chain(prose).map(str::to_owned));
-                fields.values().for_each(|value| collect_prose(value, texts));
-            }
-        }
-        _ => {}
-    }
 }

@@ -1,6 +1,15 @@
 //! The small facts about a page or a document: who wrote it and when, what it costs, what follows it.
 
+pub(crate) mod date;
+pub(crate) mod names;
+pub(crate) mod words;
+
 use serde::{Deserialize, Serialize};
+
+use crate::output::title_line;
+
+/// The longest URL that `web_fetch` takes.
+pub(crate) const LONGEST_ADDRESS: usize = 2000;
 
 /// What a page or a document says about itself. A doubtful value is left out.
 ///
@@ -53,4 +62,27 @@ impl Metadata {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
+}
+
+/// A name or a label on one line, unless it is blank or too long to be one.
+pub(crate) fn short_line(text: &str) -> Option<String> {
+    const LONGEST: usize = 100;
+    title_line(text).filter(|line| line.chars().count() <= LONGEST)
+}
+
+/// A language tag in its usual spelling, so that `en_gb` is `en-GB`. Only its language, script and
+/// region are kept.
+pub(crate) fn language_tag(written: &str) -> Option<String> {
+    let mut subtags = written.trim().split(['-', '_']);
+    let is_letters = |subtag: &str| subtag.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let language = subtags.next().filter(|it| matches!(it.len(), 2 | 3) && is_letters(it))?;
+    let mut tag = language.to_ascii_lowercase();
+    if matches!(tag.as_str(), "und" | "zxx" | "mul") {
+        return None;
+    }
+    for subtag in subtags.take(2).take_while(|it| is_letters(it) && matches!(it.len(), 2 | 4)) {
+        let (capitals, rest) = subtag.split_at(if subtag.len() == 2 { 2 } else { 1 });
+        tag += &format!("-{}{}", capitals.to_ascii_uppercase(), rest.to_ascii_lowercase());
+    }
+    Some(tag)
 }

@@ -1,13 +1,15 @@
-//! Writing blocks as Markdown or as bare text.
+//! Writing the blocks of a document, a feed or a notebook as Markdown or as bare text.
 //!
 //! The reader is a model, so only what would change the structure is escaped: a backslash before
 //! every `_` and `*` costs tokens and breaks searches.
 
-use super::limits;
 use crate::{Converted, Format, Via};
 
+/// A 2,400-page manual comes to a quarter of this.
+pub(crate) const OUTPUT_BYTES: usize = 20_000_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Markup {
+pub(crate) enum Markup {
     Markdown,
     Plain,
 }
@@ -19,7 +21,7 @@ impl From<Format> for Markup {
 }
 
 impl Markup {
-    pub(super) fn heading(self, level: u8, text: &str) -> String {
+    pub(crate) fn heading(self, level: u8, text: &str) -> String {
         let text = one_line(text);
         if self == Self::Plain || text.is_empty() {
             return text;
@@ -27,7 +29,7 @@ impl Markup {
         format!("{} {text}", "#".repeat(level.clamp(1, 6).into()))
     }
 
-    pub(super) fn paragraph(self, text: &str) -> String {
+    pub(crate) fn paragraph(self, text: &str) -> String {
         let lines = text.lines().map(one_line).filter(|line| !line.is_empty());
         let escape = |line: String| match self {
             Self::Markdown if opens_a_block(&line) => format!("\\{line}"),
@@ -37,19 +39,19 @@ impl Markup {
     }
 
     /// A list item, with its later lines indented under its first.
-    pub(super) fn item(self, marker: &str, body: &str) -> String {
+    pub(crate) fn item(self, marker: &str, body: &str) -> String {
         let indent = format!("\n{}", " ".repeat(marker.chars().count() + 1));
         format!("{marker} {}", body.replace('\n', &indent))
     }
 
-    pub(super) fn quote(self, body: &str) -> String {
+    pub(crate) fn quote(self, body: &str) -> String {
         match self {
             Self::Markdown if !body.is_empty() => format!("> {}", body.replace('\n', "\n> ")),
             _ => body.to_owned(),
         }
     }
 
-    pub(super) fn code(self, language: &str, code: &str) -> String {
+    pub(crate) fn code(self, language: &str, code: &str) -> String {
         let code = code.trim_end().trim_start_matches('\n');
         if self == Self::Plain || code.is_empty() {
             return code.to_owned();
@@ -60,7 +62,7 @@ impl Markup {
     }
 
     /// Puts `mark` on both sides, inside any outer spaces, as Markdown requires.
-    pub(super) fn wrap(self, mark: &str, text: &str) -> String {
+    pub(crate) fn wrap(self, mark: &str, text: &str) -> String {
         let inner = text.trim();
         if self == Self::Plain || !inner.contains(char::is_alphanumeric) {
             return text.to_owned();
@@ -68,7 +70,7 @@ impl Markup {
         text.replacen(inner, &format!("{mark}{inner}{mark}"), 1)
     }
 
-    pub(super) fn link(self, text: &str, url: &str) -> String {
+    pub(crate) fn link(self, text: &str, url: &str) -> String {
         let label = text.trim();
         let address = url.strip_prefix("mailto:").unwrap_or(url);
         if self == Self::Plain || label.is_empty() {
@@ -82,7 +84,7 @@ impl Markup {
     }
 
     /// A table whose first row is its header. Rows may differ in length.
-    pub(super) fn table(self, rows: &[Vec<String>]) -> String {
+    pub(crate) fn table(self, rows: &[Vec<String>]) -> String {
         let width = rows.iter().map(Vec::len).max().unwrap_or(0);
         let filled = rows.iter().filter(|row| row.iter().any(|cell| !cell.trim().is_empty()));
         let lines = filled.enumerate().map(|(index, row)| match index {
@@ -92,14 +94,14 @@ impl Markup {
         lines.collect::<Vec<_>>().join("\n")
     }
 
-    pub(super) fn header_row(self, cells: &[impl AsRef<str>], width: usize) -> String {
+    pub(crate) fn header_row(self, cells: &[impl AsRef<str>], width: usize) -> String {
         match self {
             Self::Markdown => format!("{}\n|{}", self.row(cells, width), "---|".repeat(width)),
             Self::Plain => self.row(cells, width),
         }
     }
 
-    pub(super) fn row(self, cells: &[impl AsRef<str>], width: usize) -> String {
+    pub(crate) fn row(self, cells: &[impl AsRef<str>], width: usize) -> String {
         let cell = |column: usize| cells.get(column).map_or("", AsRef::as_ref);
         if self == Self::Plain {
             let cells: Vec<_> = (0..width).map(|column| one_line(cell(column))).collect();
@@ -123,7 +125,7 @@ fn opens_a_block(line: &str) -> bool {
 }
 
 /// Collapses white space, and undoes the typesetting that would hide a word from a search.
-pub(super) fn one_line(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     const LIGATURES: [&str; 7] = ["ff", "fi", "fl", "ffi", "ffl", "st", "st"];
     let mut line = String::with_capacity(text.len());
     for word in text.split_whitespace() {
@@ -143,25 +145,25 @@ pub(super) fn one_line(text: &str) -> String {
 }
 
 /// The letters and digits of a text, by which two layouts of it can be matched.
-pub(super) fn letters(text: &str) -> String {
+pub(crate) fn letters(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).collect()
 }
 
 /// Collects blocks up to the output limit, and says so if any did not fit.
 #[derive(Debug, Default)]
-pub(super) struct Output {
+pub(crate) struct Output {
     content: String,
     overflowed: bool,
 }
 
 impl Output {
     /// Adds a block after a blank line.
-    pub(super) fn block(&mut self, block: &str) {
+    pub(crate) fn block(&mut self, block: &str) {
         self.append("\n\n", block);
     }
 
     /// Adds a line to the last block.
-    pub(super) fn line(&mut self, line: &str) {
+    pub(crate) fn line(&mut self, line: &str) {
         self.append("\n", line);
     }
 
@@ -172,16 +174,16 @@ impl Output {
         if !self.content.is_empty() {
             self.content.push_str(separator);
         }
-        let room = limits::OUTPUT_BYTES.saturating_sub(self.content.len());
+        let room = OUTPUT_BYTES.saturating_sub(self.content.len());
         self.overflowed = text.len() > room;
         self.content.push_str(&text[..text.floor_char_boundary(room)]);
     }
 
-    pub(super) fn is_full(&self) -> bool {
+    pub(crate) fn is_full(&self) -> bool {
         self.overflowed
     }
 
-    pub(super) fn finish(self) -> Converted {
+    pub(crate) fn finish(self) -> Converted {
         let mut document = Converted::new(self.content, Via::Converted);
         if self.overflowed {
             document.notes.push("the document is too long, so its end is left out".into());
@@ -216,10 +218,10 @@ mod tests {
     #[test]
     fn output_stops_at_the_limit_on_a_whole_character_and_says_so() {
         let mut output = Output::default();
-        output.block(&"潮".repeat(limits::OUTPUT_BYTES / 3 + 1));
+        output.block(&"潮".repeat(OUTPUT_BYTES / 3 + 1));
         output.block("more");
         let document = output.finish();
-        assert_eq!(document.content.len(), limits::OUTPUT_BYTES / 3 * 3);
+        assert_eq!(document.content.len(), OUTPUT_BYTES / 3 * 3);
         assert_eq!(document.notes, ["the document is too long, so its end is left out"]);
     }
 }

@@ -11,14 +11,15 @@ use unpdf::{
 };
 
 use super::headings::Bookmarks;
-use super::page::{Block, Loss, Page};
+use super::page::{Loss, PdfBlock, PdfPage};
 use super::scripts::{self, Superscripts};
 use super::{columns, hyphens};
-use crate::Error;
-use crate::documents::markup::Markup;
-use crate::documents::{contain_panic, damaged, encrypted};
+use crate::documents::{contain_panic, damaged, encrypted, properties};
+use crate::markup::Markup;
+use crate::metadata::date;
+use crate::{Error, Metadata};
 
-pub(super) struct Reader {
+pub(super) struct PdfFile {
     parser: PdfParser,
     /// The same file again, as the parser does not show where on a page its text is.
     backend: RawBackend,
@@ -26,7 +27,7 @@ pub(super) struct Reader {
     markup: Markup,
 }
 
-impl Reader {
+impl PdfFile {
     pub(super) fn open(bytes: &[u8], markup: Markup) -> Result<Self, Error> {
         let explain = |error| match error {
             unpdf::Error::Encrypted | unpdf::Error::InvalidPassword => encrypted(),
@@ -45,6 +46,13 @@ impl Reader {
 
     pub(super) fn title(&self) -> Option<String> {
         self.backend.metadata().title
+    }
+
+    pub(super) fn metadata(&self) -> Metadata {
+        let info = self.backend.metadata();
+        let day = |stamp: String| date::compact(stamp.trim_start_matches("D:"));
+        let (created, modified) = (info.creation_date.and_then(day), info.mod_date.and_then(day));
+        properties::metadata(info.author, created, modified)
     }
 
     pub(super) fn has_lost_pages(&self) -> bool {
@@ -68,7 +76,7 @@ impl Reader {
     pub(super) fn read(
         &self,
         pages: RangeInclusive<u32>,
-        keep: &mut impl FnMut(u32, Page) -> ControlFlow<()>,
+        keep: &mut impl FnMut(u32, PdfPage) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (mut next, last) = pages.into_inner();
         while next <= last {
@@ -96,7 +104,7 @@ impl Reader {
         ControlFlow::Continue(())
     }
 
-    fn page(&self, parsed: &unpdf::Page) -> Page {
+    fn page(&self, parsed: &unpdf::Page) -> PdfPage {
         let mut analyzer = LayoutAnalyzer::new(&self.backend);
         let mut spans = analyzer.extract_page_spans(parsed.number).unwrap_or_default();
         let superscripts = Superscripts::mark(&mut spans);
@@ -106,25 +114,25 @@ impl Reader {
         if let Some(in_columns) = columns::lay_out(&mut analyzer, &spans, &blocks) {
             blocks = self.with_links(in_columns, parsed);
         }
-        let mut page = Page { loss: loss(parsed, blocks.is_empty()), blocks };
+        let mut page = PdfPage { loss: loss(parsed, blocks.is_empty()), blocks };
         hyphens::rejoin(&mut page);
         self.bookmarks.correct_levels(&mut page, parsed.number == 1);
         page
     }
 
-    fn block(&self, block: &unpdf::Block, superscripts: &Superscripts) -> Option<Block> {
+    fn block(&self, block: &unpdf::Block, superscripts: &Superscripts) -> Option<PdfBlock> {
         match block {
             unpdf::Block::Paragraph(paragraph) if !paragraph.plain_text().trim().is_empty() => {
                 let text = superscripts.restore(&self.text(paragraph));
                 Some(match (paragraph.style.heading_level, &paragraph.style.list_info) {
-                    (Some(level), _) => Block::Heading(level, text),
-                    (_, Some(item)) => Block::Item(item.item_number, text),
-                    _ => Block::Paragraph(text),
+                    (Some(level), _) => PdfBlock::Heading(level, text),
+                    (_, Some(item)) => PdfBlock::Item(item.item_number, text),
+                    _ => PdfBlock::Paragraph(text),
                 })
             }
-            unpdf::Block::Table(table) => Some(Block::Table(self.rows(table, superscripts))),
-            unpdf::Block::Code { content } => Some(Block::Code(content.clone())),
-            unpdf::Block::Raw { content } => Some(Block::Paragraph(content.clone())),
+            unpdf::Block::Table(table) => Some(PdfBlock::Table(self.rows(table, superscripts))),
+            unpdf::Block::Code { content } => Some(PdfBlock::Code(content.clone())),
+            unpdf::Block::Raw { content } => Some(PdfBlock::Paragraph(content.clone())),
             _ => None,
         }
     }
@@ -164,7 +172,7 @@ impl Reader {
     }
 
     /// Puts the page's links back into text that was laid out again.
-    fn with_links(&self, mut blocks: Vec<Block>, parsed: &unpdf::Page) -> Vec<Block> {
+    fn with_links(&self, mut blocks: Vec<PdfBlock>, parsed: &unpdf::Page) -> Vec<PdfBlock> {
         let inlines = parsed.elements.iter().flat_map(|block| match block {
             unpdf::Block::Paragraph(paragraph) => paragraph.content.as_slice(),
             _ => &[],
@@ -172,7 +180,9 @@ impl Reader {
         for inline in inlines {
             let InlineContent::Link { text: label, url, .. } = inline else { continue };
             let mut holders = blocks.iter_mut().filter_map(|block| match block {
-                Block::Paragraph(text) | Block::Item(_, text) if text.contains(label) => Some(text),
+                PdfBlock::Paragraph(text) | PdfBlock::Item(_, text) if text.contains(label) => {
+                    Some(text)
+                }
                 _ => None,
             });
             // A label that occurs twice could be put on the wrong words.
@@ -202,8 +212,8 @@ fn options(pages: RangeInclusive<u32>) -> PageStreamOptions {
     }
 }
 
-fn damaged_page() -> Page {
-    Page { blocks: Vec::new(), loss: Some(Loss::Damaged) }
+fn damaged_page() -> PdfPage {
+    PdfPage { blocks: Vec::new(), loss: Some(Loss::Damaged) }
 }
 
 fn loss(page: &unpdf::Page, is_empty: bool) -> Option<Loss> {

@@ -1,0 +1,205 @@
+//! The authors that a page shows for itself.
+
+use super::subject::{Phrase, Subject};
+use super::{dateline, marks};
+use crate::html::attr::Attr;
+use crate::html::dom::Node;
+use crate::html::view::Role;
+use crate::metadata::names;
+use crate::metadata::words::{Words, is_in_word, words};
+
+/// Labels that name an author wherever they stand.
+static CREDITS: Words = Words::new(
+    "written_by posted_by article_by text_by words_by story_by authored_by started_by opened_by \
+     asked_by submitted_by published_by author authors author(s autor autorin autora autore \
+     auteur auteure författare forfatter yazar penulis geschrieben_von verfasst_von écrit_par \
+     rédigé_par publié_par escrito_por publicado_por scritto_da geschreven_door автор авторы \
+     作者 撰文 记者 記者 著者 執筆者 筆者 작성자 글쓴이 الكاتب بقلم लेखक",
+);
+/// The word "by" in other languages. In English, these start other phrases.
+static FOREIGN_BY: Words = Words::new("von par por di door av af oleh przez");
+/// Words that credit someone other than the author.
+static OTHER_ROLES: Words = Words::new(
+    "reviewed reviewer edited checked verified approved updated modified photo photos photograph \
+     photography image images illustration illustrated translated sponsored presented powered \
+     sold sort filter shop browse last latest",
+);
+/// Words of the captions, controls and job titles that stand beside a name.
+static NOT_NAMES: Words = Words::new(
+    "about author authors bio profile follow share subscribe view more all posts articles read min \
+     minutes comment comments reply published posted updated written by on ago home login log \
+     sign register contact email twitter facebook linkedin instagram save print topic thread \
+     starter member members joined offline online avatar moderator paid membro miembro membre mitglied category categories tags senior visit store via find \
+     时间 時間 来源 來源 关注 關注 分享 复制链接",
+);
+static PARTICLES: Words = Words::new(
+    "and & the of for de da di del della dos du la le van von der den bin al el y und et e",
+);
+static JOINERS: Words = Words::new(", and & ,_and und et y e en och og и 、");
+static AUTHOR_NAMES: Words = Words::new(
+    "author authors byline writer creator username bigusername poster nickname autor auteur",
+);
+static OTHER_NAMES: Words = Words::new(
+    "bio description role job position occupation reviewer credit caption photographer rank date \
+     time label category origin location rating score buttons actions share",
+);
+
+/// How a name is known to be an author's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Evidence {
+    /// Only by the word "by", which also starts "By Region".
+    By,
+    /// By a class, or by a link to a profile.
+    Markup,
+    /// By a label such as "Written by", or by `rel=author`.
+    Credit,
+}
+
+/// The authors whose names start in `phrases[at]`.
+pub(super) fn authors(
+    subject: &Subject<'_>,
+    phrases: &[Phrase<'_>],
+    at: usize,
+) -> Option<(Evidence, String)> {
+    let phrase = &phrases[at];
+    let earlier = at.checked_sub(1).map(|at| &phrases[at]).filter(|it| !it.is_prose);
+    let earlier = earlier.map_or("", |it| it.text.as_str());
+    if phrase.is_prose {
+        return None;
+    }
+    let inline = credit(subject, &phrase.text);
+    let label = credit(subject, earlier).filter(|(_, rest)| rest.is_empty()).map(|it| it.0);
+    // A field of a Chinese byline may be left empty, and the next line is something else.
+    let label = label.filter(|_| !(phrase.opens_line && earlier.ends_with('：')));
+    let is_editor = || phrases[..at].iter().rev().take(2).any(|it| it.text.starts_with("edited"));
+    let has_other_role = || (is_label(earlier) && OTHER_ROLES.occur_in(earlier)) || is_editor();
+    if inline.is_none() && label.is_none() && has_other_role() {
+        return None;
+    }
+    let name = name(subject, inline.map_or(&phrase.text, |(_, rest)| rest))?;
+    let marked = marked(subject, phrase.element);
+    let evidence = match inline.map(|it| it.0).or(label) {
+        Some(Evidence::By) if marked.is_some() => marked?,
+        Some(Evidence::By) if inline.is_some() && is_heading_or_control(subject, phrase) => {
+            return None;
+        }
+        Some(evidence) => evidence,
+        None => marked?,
+    };
+    let others = phrases[at + 1..].chunks_exact(2).map_while(|pair| {
+        let is_alike = pair[1].element.tag() == phrase.element.tag()
+            && pair[1].element.id != pair[0].element.id;
+        let is_joined = is_alike && JOINERS.has(pair[0].text.to_lowercase());
+        self::name(subject, &pair[1].text).filter(|_| is_joined)
+    });
+    Some((evidence, names::list(std::iter::once(name).chain(others))?))
+}
+
+fn is_label(text: &str) -> bool {
+    text.ends_with(':') || words(text).next_back().is_some_and(|it| it.eq_ignore_ascii_case("by"))
+}
+
+fn is_heading_or_control(subject: &Subject<'_>, phrase: &Phrase<'_>) -> bool {
+    matches!(subject.page.role(phrase.element), Role::Heading(1..=2))
+        || matches!(phrase.element.tag(), "button" | "label")
+}
+
+/// A label in `text` that credits an author, and what follows it.
+pub(super) fn credit<'t>(subject: &Subject<'_>, text: &'t str) -> Option<(Evidence, &'t str)> {
+    let is_english = subject.language.as_ref().is_none_or(|tag| tag.starts_with("en"));
+    let after = |word: &str| {
+        let end = word.as_ptr().addr() - text.as_ptr().addr() + word.len();
+        (&text[..end], text[end..].trim_start_matches([' ', ':', '：', ')']))
+    };
+    for (index, word) in words(text).enumerate() {
+        let (label, rest) = after(word);
+        let is_by = word.eq_ignore_ascii_case("by") || (!is_english && FOREIGN_BY.spell(word));
+        let is_field = text[label.len()..].trim_start().starts_with([':', '：']);
+        let is_noun = is_field || (index == 0 && rest.is_empty());
+        if (is_by && CREDITS.spell(label)) || (is_noun && CREDITS.spell(word)) {
+            return Some((Evidence::Credit, rest));
+        } else if is_by {
+            // "March 4, 2026 by" credits an author, and "Powered by" does not.
+            let lead = label[..label.len() - word.len()].trim_end();
+            let follows_break = !lead.ends_with(char::is_alphabetic) && !rest.starts_with('-');
+            let is_credit = follows_break
+                || words(lead)
+                    .rev()
+                    .take(2)
+                    .any(|it| matches!(it, "started" | "posted" | "ago" | "am" | "pm"));
+            return (is_credit && !OTHER_ROLES.occur_in(lead)).then_some((Evidence::By, rest));
+        }
+    }
+    None
+}
+
+/// What the markup around `element` says of it.
+pub(super) fn marked(subject: &Subject<'_>, element: Node<'_>) -> Option<Evidence> {
+    const PROFILES: [&str; 10] = [
+        "/author/",
+        "/authors/",
+        "/autor/",
+        "/auteur/",
+        "/user/",
+        "/users/",
+        "/u/",
+        "/members/",
+        "member.php",
+        "viewprofile",
+    ];
+    // Deep inside a byline, plain text is as likely a badge or a job title.
+    let levels = if marks::is_linked(element) { 4 } else { 3 };
+    for holder in marks::lineage(element).take(levels) {
+        let is_profile = |href: &str| {
+            PROFILES.iter().any(|it| href.contains(it) && !href.ends_with(it))
+                && subject.addresses.neighbour(href).is_some()
+        };
+        if subject.headline.is_some_and(|headline| holder.contains(headline.id)) {
+            break;
+        } else if holder.attr(Attr::Rel).is_some_and(|rel| marks::has_relation(rel, "author")) {
+            return Some(Evidence::Credit);
+        } else if holder.attr(Attr::Href).is_some_and(is_profile) {
+            return Some(Evidence::Markup);
+        } else if marks::is_named(holder, &OTHER_NAMES) {
+            break;
+        } else if marks::is_named(holder, &AUTHOR_NAMES) {
+            return Some(Evidence::Markup);
+        }
+    }
+    None
+}
+
+/// The name that `text` starts with, if it reads as one.
+fn name<'t>(subject: &Subject<'_>, text: &'t str) -> Option<&'t str> {
+    const MOST_WORDS: usize = 8;
+    const LONGEST_UNSPACED: usize = 30;
+    const ENDS: [&str; 14] = [
+        "|", "·", "•", "⋅", "—", "–", " - ", " / ", " on ", " in ", " at ", " (", "｜", " Updated",
+    ];
+    let text = &text[..dateline::find(subject, text).map_or(text.len(), |date| date.span.start)];
+    let end = ENDS.iter().filter_map(|end| text.find(end)).min().unwrap_or(text.len());
+    let mut name = text[..end].trim_matches(|c| !is_in_word(c) && c != '_');
+    if !name.is_ascii() && name.starts_with(|c| ('\u{3040}'..='\u{9FFF}').contains(&c)) {
+        name = name.split(' ').next().filter(|it| it.len() <= LONGEST_UNSPACED)?;
+    }
+    let count = name.split(' ').count();
+    let is_proper = |word: &str| {
+        PARTICLES.has(word) || !word.starts_with(|c: char| c.is_lowercase() || c.is_numeric())
+    };
+    // A handle may be in lower case, but so is the next word of "By focusing on".
+    let is_handle =
+        count == 1 && !name.starts_with(char::is_numeric) && words(&text[end..]).nth(2).is_none();
+    let reads_as_name = is_handle || (count <= MOST_WORDS && name.split(' ').all(is_proper));
+    let is_caption = name.split(' ').any(|word| NOT_NAMES.spell(word))
+        || name.contains([':', '：', '?'])
+        || text.ends_with([':', '：'])
+        || PARTICLES.has(name)
+        || dateline::is_lead_in(name);
+    (reads_as_name && !is_caption && name.chars().count() > 1).then_some(name)
+}
+
+/// Whether `text` opens with a label of two words, such as "Written by".
+pub(super) fn opens_with_credit(text: &str) -> bool {
+    let end = text.match_indices(' ').nth(1).map_or(text.len(), |(at, _)| at);
+    text[..end].contains(' ') && CREDITS.spell(&text[..end])
+}

@@ -1,0 +1,163 @@
+//! A page's [`Metadata`], each field from the surest source that has it.
+
+use std::cell::LazyCell;
+
+use super::address::Addresses;
+use super::data::Data;
+use super::metas::{self, Metas};
+use super::pager::Pager;
+use super::schema::{self, Own, Schema};
+use super::shown::{self, Setting};
+use super::subject::Subject;
+use super::{offer, price_tag};
+use crate::html::attr::Attr;
+use crate::html::dom::Dom;
+use crate::html::view::View;
+use crate::metadata::words::words;
+use crate::metadata::{date, language_tag, short_line};
+use crate::{Input, Metadata};
+
+pub(in crate::html) fn facts(page: &View<'_>, input: &Input<'_>) -> Metadata {
+    let head = &page.dom.head;
+    let subject = Subject::new(page, language(page.dom), Addresses::new(head, input));
+    let schema = Schema::new(&subject);
+    let own = schema.own(&subject);
+    let site_name = head.meta("og:site_name").and_then(|name| short_line(&schema::decoded(name)));
+    let mut metadata = Metadata {
+        site_name: site_name.or_else(|| schema.site_name()),
+        language: subject.language.clone(),
+        canonical_url: subject.addresses.canonical.as_ref().map(|it| it.text.clone()),
+        ..Metadata::default()
+    };
+    // On a product's page, the dates, the names and the pager are those of its reviews.
+    if add_offer(&mut metadata, &subject, &own, input) {
+        return metadata;
+    }
+    let pager = Pager::read(&subject);
+    let is_writing = !own.writings.is_empty();
+    let is_collection =
+        !is_writing && own.pages.iter().any(|it| schema::is_a(it, "CollectionPage"));
+    if !is_collection && !subject.is_front_page(is_writing) {
+        add_byline(&mut metadata, &subject, &schema, &own, pager.is_continued());
+    }
+    let is_article = own.writings.iter().any(|it| schema::is_story(it))
+        || (head.meta("og:type") == Some("article") && metadata.published.is_some());
+    pager.fill(&mut metadata, is_article);
+    metadata
+}
+
+/// Adds the author and the dates.
+fn add_byline(
+    metadata: &mut Metadata,
+    subject: &Subject<'_>,
+    schema: &Schema<'_>,
+    own: &Own<'_>,
+    is_continued: bool,
+) {
+    let metas = Metas::new(&subject.page.dom.head);
+    let declared_date = |fields: &[&str], names: &[&str]| {
+        let of = |things: &[&Data<'_>]| {
+            things
+                .iter()
+                .find_map(|thing| fields.iter().find_map(|it| date::declared(thing.text(it)?)))
+        };
+        of(&own.writings)
+            .or_else(|| metas.date(names))
+            .or_else(|| of(&own.topics))
+            .or_else(|| of(&own.pages))
+    };
+    let published = declared_date(
+        &["datePublished", "dateCreated", "uploadDate", "datePosted"],
+        &metas::PUBLISHED,
+    );
+    let is_event = own.topics.iter().any(|it| schema::is_event(it));
+    let setting = Setting { is_continued, is_event, is_dated: published.is_some() };
+    let near = shown::by_headline(subject, setting);
+    let far = LazyCell::new(|| shown::by_label(subject, setting));
+
+    let published = published
+        .or(near.published)
+        .or_else(|| far.published.clone())
+        .or_else(|| date_in_path(subject.addresses.own().last()?.path()));
+    let modified = declared_date(&["dateModified"], &metas::MODIFIED)
+        .or(near.modified)
+        .or_else(|| LazyCell::get(&far)?.modified.clone());
+    let day = |date: &String| date.get(..10).map(str::to_owned);
+    metadata.modified = modified.filter(|it| day(it) >= published.as_ref().and_then(day));
+    metadata.published = published;
+
+    let things = own.writings.iter().chain(&own.topics).chain(&own.pages);
+    let is_dated = metadata.published.is_some() || metadata.modified.is_some();
+    let is_site = |name: &str| is_site(name, metadata.site_name.as_deref(), subject);
+    let declared = things.into_iter().find_map(|it| schema.names(it, "author"));
+    let declared = declared.or_else(|| metas.author().filter(|name| is_dated || !is_site(name)));
+    metadata.author = match declared {
+        Some(publisher) if is_site(&publisher) => near.author.or(Some(publisher)),
+        declared => declared.or(near.author).or_else(|| far.author.clone()),
+    };
+}
+
+/// Whether a declared author is merely the site that published the page.
+fn is_site(author: &str, site_name: Option<&str>, subject: &Subject<'_>) -> bool {
+    let letters = |name: &str| words(&name.to_lowercase()).collect::<String>();
+    let hosts = subject.addresses.own().iter().filter_map(|own| own.host_str());
+    let author = letters(author);
+    site_name.is_some_and(|site| author.contains(&letters(site)))
+        || site_name.into_iter().chain(hosts).any(|site| letters(site).contains(&author))
+}
+
+/// Adds the price, the availability and the rating. Says whether the page is a product's.
+fn add_offer(
+    metadata: &mut Metadata,
+    subject: &Subject<'_>,
+    own: &Own<'_>,
+    input: &Input<'_>,
+) -> bool {
+    let head = &subject.page.dom.head;
+    let offers = offer::offers(&own.topics, input.url.as_ref());
+    let mut prices: Vec<_> = offers.iter().flat_map(|it| offer::prices(it)).collect();
+    if prices.is_empty() {
+        prices.extend(offer::social_price(head));
+    }
+    let is_declared = own.topics.iter().any(|it| schema::is_product(it))
+        || head
+            .meta("og:type")
+            .is_some_and(|kind| kind.contains("product") && !kind.contains("group"));
+    let mut is_product = is_declared && own.writings.is_empty();
+    if own.writings.is_empty() {
+        let tag = price_tag::read(subject);
+        is_product |= tag.has_buy_button && tag.current.is_some();
+        // Some shops declare the price that they show struck out.
+        let is_stale = prices.iter().all(|price| tag.former.contains(&price.amount));
+        if is_stale && is_product {
+            prices = Vec::from_iter(tag.current);
+        }
+    }
+    metadata.price = offer::price_line(&prices);
+    let social =
+        ["product:availability", "og:availability"].into_iter().filter_map(|it| head.meta(it));
+    metadata.availability =
+        offer::availability(offers.iter().filter_map(|it| it.text("availability")))
+            .or_else(|| offer::availability(social));
+    metadata.rating = own.topics.iter().find_map(|it| offer::rating(it));
+    is_product
+}
+
+/// The language that the page declares, unless its title is in a script that belies it.
+fn language(dom: &Dom<'_>) -> Option<String> {
+    let root = dom.root().child_elements().next().and_then(|html| html.attr(Attr::Lang));
+    let declared = [root, dom.head.meta("content-language"), dom.head.meta("og:locale")];
+    let letters = dom.head.title.unwrap_or_default().chars().filter(|c| c.is_alphabetic());
+    let (latin, other): (Vec<_>, Vec<_>) = letters.partition(|c| *c < '\u{370}');
+    // Templates come in English, and are not always changed.
+    let is_belied = |tag: &String| tag.starts_with("en") && other.len() > latin.len();
+    declared.into_iter().flatten().filter_map(language_tag).find(|tag| !is_belied(tag))
+}
+
+/// The date in a path such as `/2026/03/04/tides`. With nothing after it, it is an archive's.
+fn date_in_path(path: &str) -> Option<String> {
+    let found = date::find(path, None)?;
+    let (before, after) = (&path[..found.span.start], &path[found.span.end..]);
+    let is_folder = before.ends_with('/') && path[found.span].contains('/');
+    (is_folder && after.len() > 1 && after.starts_with('/')).then(|| found.day.to_string())
+}

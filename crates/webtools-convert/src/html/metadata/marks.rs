@@ -1,0 +1,87 @@
+//! What a page's authors call an element, in its class, id and the like.
+
+use crate::html::attr::Attr;
+use crate::html::dom::Node;
+use crate::metadata::words::Words;
+
+/// Parts of a page that are about something other than its subject.
+static ELSEWHERE: Words = Words::new(
+    "related recommended recommendations recommendation similar popular trending recent latest \
+     upsell upsells crosssell carousel teaser promo newsletter testimonial testimonials reviews \
+     megamenu minicart cookie cookies consent modal",
+);
+static COMMENTS: Words = Words::new("comment comments commentlist replies respond disqus");
+
+/// Whether one of the words by which `element` is known is among `wanted`.
+pub(super) fn is_named(element: Node<'_>, wanted: &Words) -> bool {
+    use Attr::{Class, Component, Id, ItemProp, Rel};
+    let names = element.attributes().iter();
+    let names = names.filter(|it| matches!(it.name, Class | Id | ItemProp | Rel | Component));
+    names.into_iter().any(|name| has_word(name.value, wanted))
+}
+
+/// Whether `element` or one of the `levels` above it is so named.
+pub(super) fn is_within(element: Node<'_>, levels: usize, wanted: &Words) -> bool {
+    lineage(element).take(levels + 1).any(|it| is_named(it, wanted))
+}
+
+/// Whether two elements were made by the same part of a template.
+pub(super) fn is_alike(a: Node<'_>, b: Node<'_>) -> bool {
+    const LEVELS: usize = 3;
+    let mut pairs = lineage(a).zip(lineage(b)).take(LEVELS);
+    pairs.all(|(a, b)| a.tag() == b.tag() && a.classes().next() == b.classes().next())
+}
+
+/// Whether `element` is a link whose text is as long as a title.
+pub(super) fn is_title_link(element: Node<'_>) -> bool {
+    const SHORTEST_TITLE: usize = 20;
+    const MOST_NODES: usize = 30;
+    let is_title = |it: Node<'_>| {
+        let text = it.text().trim_ascii();
+        text.len() >= SHORTEST_TITLE && (text.split(' ').nth(2).is_some() || !text.is_ascii())
+    };
+    element.attr(Attr::Href).is_some_and(|href| !href.contains('#'))
+        && element.descendants().take(MOST_NODES).any(is_title)
+}
+
+pub(super) fn is_linked(element: Node<'_>) -> bool {
+    lineage(element).take(3).any(|it| it.has(Attr::Href))
+}
+
+/// `node`, and then its ancestors.
+pub(super) fn lineage(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::once(node).chain(node.ancestors())
+}
+
+pub(super) fn is_elsewhere(element: Node<'_>) -> bool {
+    is_named(element, &ELSEWHERE)
+}
+
+pub(super) fn is_comment(element: Node<'_>) -> bool {
+    is_named(element, &COMMENTS)
+}
+
+/// Whether a `rel` attribute lists `relation`.
+pub(super) fn has_relation(rel: &str, relation: &str) -> bool {
+    rel.split_ascii_whitespace().any(|it| it.eq_ignore_ascii_case(relation))
+}
+
+/// Words end at anything but a letter, and where `camelCase` starts another.
+pub(super) fn has_word(name: &str, wanted: &Words) -> bool {
+    // Utility classes run to hundreds of bytes, and come after the names that say something.
+    const LONGEST: usize = 120;
+    let name = &name.as_bytes()[..name.len().min(LONGEST)];
+    let mut lower = [0; LONGEST];
+    let mut runs = name.chunk_by(|a, b| {
+        a.is_ascii_alphabetic()
+            && (b.is_ascii_lowercase() || (a.is_ascii_uppercase() && b.is_ascii_uppercase()))
+    });
+    runs.any(|word| {
+        word.len() > 1 && {
+            let lower = &mut lower[..word.len()];
+            lower.copy_from_slice(word);
+            lower.make_ascii_lowercase();
+            wanted.has(lower)
+        }
+    })
+}

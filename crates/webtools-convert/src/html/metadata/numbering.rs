@@ -1,0 +1,102 @@
+//! Page numbers, in a pager's row and in addresses.
+
+use url::Url;
+
+use super::address::Addresses;
+use super::marks;
+use crate::html::attr::Attr;
+use crate::html::dom::Node;
+use crate::metadata::words::{Words, words};
+
+static PAGER_NAMES: Words =
+    Words::new("pagination pager paging paginator paginate pages pagenav pagenavi pagelinks");
+static CURRENT_NAMES: Words = Words::new("current active selected cur");
+static PAGE_KEYS: Words = Words::new(
+    "page paged pg pn pagenum pagenumber pageno pageindex currentpage curpage pgn seite pagina strona sayfa \
+     start startat offset skip after before cursor",
+);
+
+/// The number that is all of a text, but for brackets.
+pub(super) fn page_number(text: &str) -> Option<i64> {
+    let digits = text.trim().trim_matches(['[', ']', ',', '|', ' ']);
+    (digits.len() <= 5 && !digits.starts_with(['0', '+', '-'])).then(|| digits.parse().ok())?
+}
+
+/// 1 or -1, if a numbered link leads to a neighbour of the current page in a row of numbers.
+pub(super) fn step(link: Node<'_>, href: &str, addresses: &Addresses) -> Option<i64> {
+    // In nodes.
+    const LARGEST_ROW: usize = 200;
+    let numbers =
+        |holder| Node::descendants(holder).filter_map(|it| Some((it, page_number(it.text())?)));
+    let (_, own) = numbers(link).next()?;
+    let holders = link.ancestors().take(3).take_while(|it| it.end() - it.id <= LARGEST_ROW);
+    let row = holders.into_iter().find(|it| numbers(*it).nth(1).is_some())?;
+    let is_current = |text: Node<'_>| {
+        let mut holders = text.ancestors().take_while(|it| it.id != row.id);
+        let is_linked = holders.any(|it| it.attr(Attr::Href).is_some_and(|href| href != "#"));
+        let mut holders = text.ancestors().take_while(|it| it.id != row.id);
+        !is_linked
+            || holders.any(|it| {
+                it.attr(Attr::AriaCurrent).is_some_and(|it| it != "false")
+                    || marks::is_named(it, &CURRENT_NAMES)
+            })
+    };
+    let mut current = numbers(row).filter(|(text, _)| is_current(*text));
+    let (place, number) = current.next().filter(|_| current.next().is_none())?;
+    let step =
+        Some(own - number).filter(|step| *step == if link.id > place.id { 1 } else { -1 })?;
+    let url = addresses.neighbour(href)?.url;
+    let is_paged = marks::is_within(row, 2, &PAGER_NAMES)
+        || has_page_key(&url)
+        || addresses.own().iter().any(|own| is_second_page(own, &url) || is_second_page(&url, own));
+    is_paged.then_some(step)
+}
+
+/// Whether `other` lacks the number that names `own`, as the pages of a forum lack a thread's.
+pub(super) fn is_of_another(own: &Url, other: &Url) -> bool {
+    const SHORTEST_ID: usize = 6;
+    let mut numbers =
+        words(own.path()).filter(|it| it.len() >= SHORTEST_ID && it.parse::<u64>().is_ok());
+    numbers.next().is_some_and(|id| !other.as_str().contains(id))
+}
+
+/// Whether an address has a part such as `?page=2`, `/page/2` or `&start=20`.
+pub(super) fn has_page_key(url: &Url) -> bool {
+    let is_key = |key: &str| PAGE_KEYS.has(key.replace(['_', '-'], "").to_ascii_lowercase());
+    let is_count = |value: &str| value.len() <= 3 && value.parse::<u16>().is_ok();
+    let mut fields = url.query().unwrap_or_default().split('&').filter_map(|it| it.split_once('='));
+    // WordPress numbers its posts with `p`, and wikis name their articles with `page`.
+    let in_query = fields.any(|(key, value)| match key {
+        "p" => value.len() <= 2 && is_count(value),
+        "after" | "before" | "cursor" => !value.is_empty(),
+        _ => is_key(key) && value.parse::<u32>().is_ok(),
+    });
+    let path = url.path().trim_end_matches('/');
+    let path = path.rsplit_once('.').filter(|(_, it)| !it.contains('/')).map_or(path, |it| it.0);
+    let stem = path.trim_end_matches(|c: char| c.is_ascii_digit());
+    let key = stem.trim_end_matches(['/', '-', '_']).rsplit(['/', '-', '_']).next();
+    in_query
+        || (stem.len() < path.len()
+            && key.is_some_and(|key| {
+                matches!(key.to_ascii_lowercase().as_str(), "page" | "seite" | "pagina")
+            }))
+}
+
+/// Whether `second` is `first` with a 2 added, as in `story/2`, `story_2.html` or `story?page=2`.
+pub(super) fn is_second_page(first: &Url, second: &Url) -> bool {
+    let parts = |url: &Url| -> Vec<String> {
+        let place = &url[url::Position::BeforePath..url::Position::AfterQuery];
+        words(place)
+            .filter(|it| {
+                !matches!(*it, "html" | "htm" | "shtml" | "index" | "p") && !PAGE_KEYS.has(it)
+            })
+            .map(str::to_owned)
+            .collect()
+    };
+    // `story-2` is what a blog calls a second article of the same name.
+    let is_slug = second.path().trim_end_matches('/').ends_with("-2") && !has_page_key(second);
+    !is_slug
+        && parts(second)
+            .split_last()
+            .is_some_and(|(last, rest)| last == "2" && rest == parts(first))
+}

@@ -1,0 +1,288 @@
+//! The pages before and after this one, and its table of contents.
+//!
+//! Blogs mark the next article just as manuals mark the next chapter. So on a page that stands
+//! alone, such as a dated article, a link counts only if it plainly leads to more of the same.
+
+use url::Url;
+
+use super::address::{Address, is_front, place};
+use super::marks;
+use super::numbering::{self, has_page_key, is_second_page, page_number};
+use super::subject::Subject;
+use crate::Metadata;
+use crate::html::attr::Attr;
+use crate::html::dom::Node;
+use crate::html::parse::every_attribute;
+use crate::metadata::words::{Words, is_in_word, words};
+
+/// In nodes. A pager's link holds an icon, a label and at most a title.
+const LARGEST_LINK: usize = 24;
+/// In bytes, the longest of the labels below.
+const LONGEST_LABEL: usize = 44;
+/// A page has a pager or two. The rest of what looks like one is a calendar or a gallery.
+const MOST_CANDIDATES: usize = 24;
+/// Each numbered link is compared with its row.
+const MOST_NUMBERS: usize = 100;
+
+struct Direction {
+    step: i64,
+    /// In `rel` and in classes.
+    names: Words,
+    /// Labels that may lead to a page or to another article.
+    labels: Words,
+    /// Labels that say that a page or a chapter is meant.
+    page_labels: Words,
+}
+
+static NEXT: Direction = Direction {
+    step: 1,
+    names: Words::new("next nextpage nextpostslink nxt"),
+    labels: Words::new(
+        "next weiter nächste vorwärts suivant suivante siguiente próxima próximo seguinte \
+         successivo successiva avanti volgende nästa neste næste seuraava następna dalej další \
+         sonraki berikutnya selanjutnya tiếp далее дальше вперед вперёд следующая наступна далі \
+         επόμενη التالي بعدی הבא अगला ถัดไป 次 次へ 다음",
+    ),
+    page_labels: Words::new(
+        "next_page go_to_next_page go_to_the_next_page next_chapter next_section older_posts \
+         older_entries nächste_seite page_suivante página_siguiente siguiente_página \
+         próxima_página página_seguinte pagina_successiva volgende_pagina nästa_sida \
+         następna_strona další_stránka sonraki_sayfa halaman_berikutnya trang_sau \
+         следующая_страница наступна_сторінка الصفحة_التالية अगला_पृष्ठ หน้าถัดไป 下一页 下一頁 下页 \
+         后页 下一章 次のページ 次のページへ 次ページ 다음_페이지",
+    ),
+};
+static PREVIOUS: Direction = Direction {
+    step: -1,
+    names: Words::new("prev previous prevpage previouspostslink"),
+    labels: Words::new(
+        "previous prev vorherige précédent précédente anterior precedente vorige föregående \
+         forrige edellinen poprzednia předchozí önceki sebelumnya предыдущая попередня \
+         προηγούμενη السابق قبلی הקודם पिछला ก่อนหน้า 前 前へ 이전",
+    ),
+    page_labels: Words::new(
+        "previous_page prev_page go_to_previous_page go_to_the_previous_page previous_chapter \
+         previous_section newer_posts newer_entries vorherige_seite page_précédente \
+         página_anterior pagina_precedente vorige_pagina föregående_sida poprzednia_strona \
+         předchozí_stránka önceki_sayfa halaman_sebelumnya trang_trước предыдущая_страница \
+         попередня_сторінка الصفحة_السابقة पिछला_पृष्ठ 上一页 上一頁 上页 前页 上一章 前のページ \
+         前のページへ 前ページ 이전_페이지",
+    ),
+};
+/// What else a page may have a next one of.
+static OTHER_THINGS: Words = Words::new(
+    "post article story entry product project thread image photo slide slider carousel gallery \
+     video episode month week day year event events comment comments review reviews calendar \
+     beitrag artikel artículo entrada articolo статья запись 下一篇 上一篇 次の記事 前の記事",
+);
+static ARTICLE_SECTIONS: Words =
+    Words::new("blog blogs news article articles post posts story stories");
+static CONTENTS_LABELS: Words = Words::new(
+    "contents table_of_contents toc inhaltsverzeichnis sommaire table_des_matières \
+     tabla_de_contenidos sumário inhoudsopgave spis_treści оглавление содержание зміст 目录 目錄 \
+     返回目录 章节目录 目次 목차",
+);
+
+pub(super) struct Pager<'s, 'd> {
+    subject: &'s Subject<'d>,
+    candidates: Vec<Candidate<'d>>,
+    contents: Option<Address>,
+}
+
+struct Candidate<'d> {
+    step: i64,
+    /// `None` for a `<link>`.
+    link: Option<Node<'d>>,
+    address: Address,
+    sign: Sign,
+}
+
+/// How surely a link leads to more of the same, from the least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sign {
+    /// It leads to the next of something else.
+    Other,
+    /// It says only "next".
+    Bare,
+    /// It says "next page".
+    Worded,
+    /// Its address or its place in a row of numbers shows it to be a page.
+    Numbered,
+}
+
+impl<'s, 'd> Pager<'s, 'd> {
+    pub(super) fn read(subject: &'s Subject<'d>) -> Self {
+        let mut pager = Self { subject, candidates: Vec::new(), contents: None };
+        let head = &subject.page.dom.head;
+        for &(rel, href) in &head.links {
+            for direction in [&NEXT, &PREVIOUS] {
+                if marks::has_word(rel, &direction.names) {
+                    pager.add(direction.step, None, href, Sign::Bare);
+                }
+            }
+            if is_contents_relation(rel) {
+                pager.add_contents(href);
+            }
+        }
+        let mut numbers = 0;
+        for link in subject.page.dom.root().descendants().filter(|it| it.tag() == "a") {
+            let href = link.attr(Attr::Href).filter(|it| !it.starts_with('#'));
+            let Some(href) = href.filter(|_| link.end() - link.id <= LARGEST_LINK) else {
+                continue;
+            };
+            let text = link.descendants().map(Node::text).find(|it| it.contains(is_in_word));
+            if numbers < MOST_NUMBERS && text.and_then(page_number).is_some() {
+                numbers += 1;
+                if let Some(step) = numbering::step(link, href, &subject.addresses) {
+                    pager.add(step, Some(link), href, Sign::Numbered);
+                }
+            }
+            pager.read_link(link, href, text);
+        }
+        // A manual whose menu a script draws frames its contents for those who run none.
+        let frames = head.noscripts.iter().filter(|it| it.contains("<iframe"));
+        for (tag, name, src) in frames.flat_map(|noscript| every_attribute(noscript)) {
+            let file = src.rsplit('/').next().and_then(|file| words(file).next());
+            if &*tag == "iframe" && name == "src" && file.is_some_and(|it| CONTENTS_LABELS.has(it))
+            {
+                pager.add_contents(src);
+            }
+        }
+        pager
+    }
+
+    fn read_link(&mut self, link: Node<'d>, href: &str, text: Option<&str>) {
+        let icon =
+            || link.descendants().find_map(|it| it.attr(Attr::Alt).or(it.attr(Attr::AriaLabel)));
+        let labels = [text.or_else(icon), link.attr(Attr::AriaLabel), link.attr(Attr::Title)];
+        let labels = labels.map(|label| label.and_then(plain_label));
+        let says = |words: &Words| labels.iter().flatten().any(|label| words.has(label));
+        let rel = link.attr(Attr::Rel).unwrap_or_default();
+        if says(&CONTENTS_LABELS) || is_contents_relation(rel) {
+            self.add_contents(href);
+        }
+        for direction in [&NEXT, &PREVIOUS] {
+            let is_icon = || {
+                let mut parts = link.descendants().chain(marks::lineage(link).take(2));
+                text.is_none() && parts.any(|it| marks::is_named(it, &direction.names))
+            };
+            let sign = if says(&direction.page_labels) {
+                // With a title beside it, even "next page" is some blogs' word for another article.
+                let texts = link.descendants().map(Node::text).filter(|it| it.contains(is_in_word));
+                let is_label = |text| {
+                    plain_label(text).is_some_and(|it| {
+                        direction.page_labels.has(&it) || direction.labels.has(&it)
+                    })
+                };
+                if texts.into_iter().all(is_label) { Sign::Worded } else { Sign::Bare }
+            } else if says(&direction.labels) || marks::has_word(rel, &direction.names) || is_icon()
+            {
+                Sign::Bare
+            } else {
+                continue;
+            };
+            let is_other = sign == Sign::Bare && self.names_other_thing(link, direction);
+            self.add(direction.step, Some(link), href, if is_other { Sign::Other } else { sign });
+        }
+    }
+
+    /// Whether a link's words or its markup say "next article", "next photo" or the like.
+    fn names_other_thing(&self, link: Node<'d>, direction: &Direction) -> bool {
+        let described = [Attr::AriaLabel, Attr::Title].into_iter().filter_map(|it| link.attr(it));
+        let mut texts = link.descendants().map(Node::text).chain(described);
+        let says_so = texts.any(|text| {
+            let label = text.split([':', '：']).next().unwrap_or(text);
+            let opening: Vec<_> = words(label).take(2).collect();
+            opening.iter().all(|it| OTHER_THINGS.spell(it) || direction.labels.spell(it))
+                && opening.iter().any(|it| OTHER_THINGS.spell(it))
+        });
+        says_so || self.subject.branch(link).take(4).any(|it| marks::is_named(it, &OTHER_THINGS))
+    }
+
+    fn add(&mut self, step: i64, link: Option<Node<'d>>, href: &str, sign: Sign) {
+        let addresses = &self.subject.addresses;
+        let is_of_comments = href.contains("comment-page") || href.contains("cpage=");
+        if self.candidates.len() == MOST_CANDIDATES
+            || is_of_comments
+            || link.is_some_and(|link| self.subject.branch(link).any(marks::is_elsewhere))
+        {
+            return;
+        }
+        // A copy of a site leaves the addresses of the original in place.
+        let copied = || {
+            addresses.resolve(href).filter(|it| has_page_key(&it.url) && !addresses.is_own(&it.url))
+        };
+        let Some(address) = addresses.neighbour(href).or_else(copied) else { return };
+        let (url, own) = (&address.url, addresses.own());
+        let continues =
+            |own: &Url| if step > 0 { is_second_page(own, url) } else { is_second_page(url, own) };
+        let is_paged = has_page_key(url) || own.iter().any(continues);
+        // A link that has nowhere to lead is often pointed at the page itself, or at the front page.
+        let is_idle = (step > 0 && own.iter().any(|own| place(own) == place(url)))
+            || (is_front(url) && !is_paged);
+        let is_astray = is_paged && numbering::is_of_another(&own[0], url);
+        if !is_idle && !is_astray {
+            let sign = if is_paged { Sign::Numbered } else { sign };
+            self.candidates.push(Candidate { step, link, address, sign });
+        }
+    }
+
+    fn add_contents(&mut self, href: &str) {
+        if self.contents.is_none() {
+            self.contents = self.subject.addresses.neighbour(href);
+        }
+    }
+
+    /// Whether this is a later page of one thread, list or article.
+    pub(super) fn is_continued(&self) -> bool {
+        self.candidates.iter().any(|it| it.step < 0 && it.sign == Sign::Numbered)
+    }
+
+    /// Sets the addresses of the neighbouring pages and of the contents.
+    pub(super) fn fill(mut self, metadata: &mut Metadata, is_article: bool) {
+        let subject = self.subject;
+        let is_of_teasers = |link| subject.branch(link).take(5).any(is_list_of_teasers);
+        self.candidates.retain(|it| !(is_article && it.link.is_some_and(is_of_teasers)));
+        // A manual's chapters have no dates, and no page of a thread is followed by a chapter.
+        let in_section = |own: &Url| own.path().split('/').any(|it| ARTICLE_SECTIONS.spell(it));
+        let stands_alone = is_article
+            || metadata.published.is_some()
+            || subject.addresses.own().iter().any(in_section);
+        let is_chapter = !stands_alone
+            && self.candidates.iter().all(|it| matches!(it.sign, Sign::Bare | Sign::Worded));
+        let least = if is_chapter { Sign::Bare } else { Sign::Worded };
+        let [previous, next] = [-1, 1].map(|step| {
+            let sure = self.candidates.iter().filter(|it| it.step == step && it.sign >= least);
+            sure.min_by_key(|it| std::cmp::Reverse(it.sign)).map(|it| it.address.text.clone())
+        });
+        // A wiki's or a forum's "contents" are those of the whole site.
+        let is_of_work = |it: &Address| {
+            let is_file = it.url.query().is_none() && !it.url.path().contains(':');
+            (is_file && !stands_alone) || previous.is_some() || next.is_some()
+        };
+        metadata.contents_page = self.contents.filter(is_of_work).map(|it| it.text);
+        metadata.previous_page = previous.filter(|previous| Some(previous) != next.as_ref());
+        metadata.next_page = next;
+    }
+}
+
+/// Whether an element holds the titles of other pages, and no text of its own.
+fn is_list_of_teasers(element: Node<'_>) -> bool {
+    const LARGEST_LIST: usize = 1500;
+    const LONGEST_SUMMARY: usize = 300;
+    element.end() - element.id <= LARGEST_LIST
+        && element.descendants().filter(|it| marks::is_title_link(*it)).nth(2).is_some()
+        && element.descendants().all(|it| it.text().trim_ascii().len() <= LONGEST_SUMMARY)
+}
+
+fn is_contents_relation(rel: &str) -> bool {
+    marks::has_relation(rel, "contents") || marks::has_relation(rel, "toc")
+}
+
+/// A label in lower case, without its arrows or the title that follows a colon.
+fn plain_label(label: &str) -> Option<String> {
+    let label = label.trim_ascii();
+    let label = label.split_once([':', '：']).map_or(label, |(label, _)| label);
+    let label = label.split_once('&').map_or(label, |(label, _)| label);
+    (label.len() <= LONGEST_LABEL).then(|| label.trim_matches(|c| !is_in_word(c)).to_lowercase())
+}

@@ -1,0 +1,251 @@
+//! Which of the dates and names that a page shows are its own.
+//!
+//! They stand by the headline. Elsewhere, only a label such as "Last updated" makes one the page's.
+//! One of many alike belongs to an entry in a list, unless it opens a thread.
+
+use super::byline::{self, Evidence};
+use super::dateline::{self, Occasion};
+use super::subject::{Phrase, Subject, VERY_LIKE, links_of};
+use super::{marks, price_tag};
+use crate::html::attr::Attr;
+use crate::html::dom::Node;
+use crate::html::view::Role;
+use crate::metadata::words::Words;
+
+/// Each trial searches the page for the likes of a candidate.
+const MOST_TRIALS: usize = 8;
+/// Of these many elements like a candidate, some show whether it is one of a list.
+const MOST_LIKES: usize = 50;
+/// In nodes.
+const LARGEST_BYLINE: usize = 12;
+/// In bytes.
+const LONGEST_BYLINE: usize = 80;
+
+static POST_NAMES: Words = Words::new(
+    "post posts postbit postbody blockpost message question comment reply thread topic timeline",
+);
+/// How the labels of a date or an author open, where they stand far from the headline.
+static LABEL_OPENINGS: Words = Words::new(
+    "published posted updated last page this written text article words first originally created \
+     modified zuletzt veröffentlicht dernière publié última publicado ultimo ultima опубликовано \
+     обновлено",
+);
+
+/// What is known of the page beforehand.
+#[derive(Clone, Copy)]
+pub(super) struct Setting {
+    /// Whether it continues another, so that its first post is a reply.
+    pub is_continued: bool,
+    /// Whether it is about an event, whose date stands where a byline's would.
+    pub is_event: bool,
+    /// Whether it declares when it was published.
+    pub is_dated: bool,
+}
+
+/// The author and the dates that a page shows for itself.
+#[derive(Default)]
+pub(super) struct Shown {
+    pub author: Option<String>,
+    pub published: Option<String>,
+    pub modified: Option<String>,
+}
+
+/// What stands by the headline.
+pub(super) fn by_headline(subject: &Subject<'_>, setting: Setting) -> Shown {
+    let mut search = Search::new(subject, setting, true);
+    subject.around_headline().iter().for_each(|phrases| search.read(phrases));
+    search.found
+}
+
+/// What is labelled anywhere on the page.
+pub(super) fn by_label(subject: &Subject<'_>, setting: Setting) -> Shown {
+    // The label, a separator, the value and one to spare.
+    const PHRASES: usize = 4;
+    let mut search = Search::new(subject, setting, false);
+    let page = subject.page;
+    for label in page.shown(page.dom.root()).filter(|it| is_label(*it)).take(MOST_TRIALS) {
+        search.read(&subject.phrases(label.id, page.dom.len(), |count, _| count == PHRASES));
+    }
+    search.found
+}
+
+struct Search<'s, 'd> {
+    subject: &'s Subject<'d>,
+    setting: Setting,
+    is_by_headline: bool,
+    found: Shown,
+    seeks_author: bool,
+    trials: usize,
+}
+
+impl<'s, 'd> Search<'s, 'd> {
+    fn new(subject: &'s Subject<'d>, setting: Setting, is_by_headline: bool) -> Self {
+        Self {
+            subject,
+            setting,
+            is_by_headline,
+            found: Shown::default(),
+            seeks_author: true,
+            trials: 0,
+        }
+    }
+
+    fn read(&mut self, phrases: &[Phrase<'d>]) {
+        for at in 0..phrases.len() {
+            self.read_dates(phrases, at);
+            if self.seeks_author {
+                self.read_author(phrases, at);
+            }
+        }
+    }
+
+    fn read_dates(&mut self, phrases: &[Phrase<'d>], at: usize) {
+        let subject = self.subject;
+        for shown in dateline::dates(subject, phrases, at) {
+            let takes_bare = self.is_by_headline && !self.setting.is_event;
+            let is_wanted = match shown.occasion {
+                Occasion::Modified => self.found.modified.is_none(),
+                Occasion::Published => self.found.published.is_none(),
+                Occasion::Bare => self.found.published.is_none() && takes_bare,
+            };
+            let is_other_date =
+                |it| dateline::shown_in(subject, it).is_some_and(|it| it != shown.date);
+            if is_wanted
+                && self.is_in_place(&phrases[at])
+                && self.is_foremost(&phrases[at], is_other_date)
+            {
+                match shown.occasion {
+                    Occasion::Modified => self.found.modified = Some(shown.date),
+                    _ => self.found.published = Some(shown.date),
+                }
+            }
+        }
+    }
+
+    fn read_author(&mut self, phrases: &[Phrase<'d>], at: usize) {
+        let subject = self.subject;
+        let Some((evidence, names)) = byline::authors(subject, phrases, at) else { return };
+        let phrase = &phrases[at];
+        let is_dated = self.setting.is_dated || self.found.published.is_some();
+        let is_sure = match evidence {
+            Evidence::Credit => true,
+            // A user's name may be in lower case, but then it leads to a profile.
+            Evidence::Markup => {
+                self.is_by_headline
+                    && (marks::is_linked(phrase.element) || !names.starts_with(char::is_lowercase))
+            }
+            Evidence::By => {
+                self.is_by_headline
+                    && (names.contains(' ') || marks::is_linked(phrase.element) || is_dated)
+            }
+        };
+        let is_other_name = |it: Node<'_>| {
+            let text = it.children().map(|it| it.text().trim()).find(|it| !it.is_empty());
+            let is_credited =
+                |text| byline::credit(subject, text).is_some_and(|it| !it.1.is_empty());
+            text.is_some_and(|text| {
+                !names.contains(text)
+                    && !text.contains(&names)
+                    && (byline::marked(subject, it).is_some() || is_credited(text))
+            })
+        };
+        // Above a price, "by" names a brand.
+        let is_brand = || {
+            !is_dated
+                && evidence != Evidence::Credit
+                && phrases.iter().any(|it| price_tag::money(&it.text).is_some())
+        };
+        if is_sure && !is_brand() && self.is_in_place(phrase) {
+            // Whatever follows a name that is in doubt is a rank or a score.
+            self.seeks_author = false;
+            self.found.author = self.is_foremost(phrase, is_other_name).then_some(names);
+        }
+    }
+
+    /// Whether a phrase stands outside menus, quotations and what points to other pages.
+    fn is_in_place(&mut self, phrase: &Phrase<'d>) -> bool {
+        let (subject, element) = (self.subject, phrase.element);
+        let is_quoted = |it: Node<'_>| matches!(it.tag(), "blockquote" | "figcaption");
+        self.trials += 1;
+        self.trials <= MOST_TRIALS
+            && !subject.is_apart(element)
+            && !subject.branch(element).any(is_quoted)
+            && !is_in_teaser(subject, element)
+    }
+
+    /// Whether a phrase is the only one of its kind, or the first in a thread. `is_rival` says if an
+    /// element like its own holds another such fact.
+    fn is_foremost(&self, phrase: &Phrase<'d>, is_rival: impl Fn(Node<'d>) -> bool) -> bool {
+        let (subject, element) = (self.subject, phrase.element);
+        let all = subject.page.dom.root().descendants();
+        let likes = all.filter(|it| it.id != element.id && marks::is_alike(*it, element));
+        // A byline's two dates may look alike, and so may its names.
+        let is_near = |it: Node<'_>| {
+            let between = it.id.min(element.id)..it.id.max(element.id);
+            let text = |id| subject.page.dom.node(id).text().trim_ascii().len();
+            between.len() <= LARGEST_BYLINE
+                && between.map(text).sum::<usize>() <= LONGEST_BYLINE
+                && !self.is_in_entry(phrase)
+        };
+        let rival = likes.take(MOST_LIKES).find(|it| is_rival(*it) && !is_near(*it));
+        let is_first = rival.is_none_or(|it| it.id > element.id);
+        (rival.is_none() && !subject.branch(element).any(marks::is_comment))
+            || (self.is_by_headline && is_first && self.opens_thread(phrase))
+    }
+
+    /// Whether a section or an entry has begun between the headline and a phrase.
+    fn is_in_entry(&self, phrase: &Phrase<'d>) -> bool {
+        let page = self.subject.page;
+        let between = self.subject.headline.map_or(phrase.id, Node::end)..phrase.id;
+        between
+            .map(|id| page.dom.node(id))
+            .any(|it| page.role(it) == Role::Heading(2) || marks::is_title_link(it))
+    }
+
+    /// Whether a phrase heads a post that no text and no title precedes.
+    fn opens_thread(&self, phrase: &Phrase<'d>) -> bool {
+        let subject = self.subject;
+        let Some(headline) = subject.headline else { return false };
+        let is_post = |it: &Node<'_>| marks::is_named(*it, &POST_NAMES);
+        let holders = marks::lineage(phrase.element).take_while(|it| it.tag() != "body");
+        let Some(post) = holders.into_iter().find(is_post) else { return false };
+        let is_titled =
+            post.descendants().take_while(|it| it.id < phrase.id).any(marks::is_title_link);
+        let lead = subject.phrases(headline.end(), phrase.id, |_, it| it.is_prose);
+        !self.setting.is_continued && !is_titled && !lead.iter().any(|it| it.is_prose)
+    }
+}
+
+/// Whether a node opens a label that may name a date or an author.
+fn is_label(node: Node<'_>) -> bool {
+    const LONGEST: usize = 80;
+    if !node.is_text() {
+        return match node.tag() {
+            "a" => node.attr(Attr::Rel).is_some_and(|rel| marks::has_relation(rel, "author")),
+            "time" => node.has_class("published") || node.attr_is(Attr::ItemProp, "datePublished"),
+            _ => false,
+        };
+    }
+    let text = node.text().trim_ascii();
+    let opening = || text.split([' ', ':']).next().unwrap_or(text);
+    (4..=LONGEST).contains(&text.len())
+        && (LABEL_OPENINGS.spell(opening()) || !text.is_ascii())
+        && (dateline::labelled(text).is_some() || byline::opens_with_credit(text))
+}
+
+/// Whether `element` is in a card that is headed by another page's title.
+fn is_in_teaser<'d>(subject: &Subject<'d>, element: Node<'d>) -> bool {
+    // In nodes. A larger thing is the article itself.
+    const LARGEST_TEASER: usize = 120;
+    const SHORTEST_TITLE: usize = 20;
+    let page = subject.page;
+    let cards = subject.branch(element).take_while(|it| it.end() - it.id <= LARGEST_TEASER);
+    let Some(card) = cards.last() else { return false };
+    page.shown(card).filter(|it| matches!(page.role(*it), Role::Heading(_))).any(|heading| {
+        let title = page.line(heading);
+        links_of(heading).any(|href| !href.contains('#') && subject.addresses.leads_away(href))
+            && title.len() >= SHORTEST_TITLE
+            && !heading.contains(element.id)
+            && subject.likeness(&title) < VERY_LIKE
+    })
+}
