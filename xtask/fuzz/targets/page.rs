@@ -1,5 +1,5 @@
 //! Windows tile a page, matches are verbatim, fragments land inside it, and nothing closes the
-//! untrusted wrapper. The input's first line is what to find and to locate.
+//! untrusted wrapper. The input's first line is what to find and to locate, and the page's metadata.
 
 #![no_main]
 
@@ -9,8 +9,10 @@ use webtools_core::fetch::{FetchOutput, Page};
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let Some((words, text)) = input.split_once('\n') else { return };
     let served_as = |content_type: &str| {
-        let page = Page::new("https://a.test/", Converted::new(text, Via::Text));
-        page.with_header("content-type", content_type)
+        let mut converted = Converted::new(text, Via::Text);
+        converted.metadata.author = Some(words.into());
+        converted.metadata.next_page = Some(words.into());
+        Page::new("https://a.test/", converted).with_header("content-type", content_type)
     };
     let chars = text.chars().count();
     for page in ["text/markdown", "text/csv", "text/plain"].map(served_as) {

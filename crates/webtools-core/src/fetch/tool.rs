@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use tracing::{Instrument, debug_span};
+use tracing::{Instrument, debug, debug_span};
 use url::Url;
 use webtools_convert::Format;
 
@@ -46,15 +46,11 @@ pub struct WebFetch {
 /// Which part of a page a call is for.
 enum Part {
     /// The top, or the place that a fragment names.
-    Opening {
-        fragment: Option<String>,
-    },
-    Window {
-        offset: usize,
-    },
-    Passages {
-        words: String,
-    },
+    Opening { fragment: Option<String> },
+    /// The text from an offset.
+    Window { offset: usize },
+    /// What `find` gives.
+    Passages { words: String },
 }
 
 impl Part {
@@ -160,11 +156,10 @@ impl WebFetch {
             work(Wanted { pass, format, pdf_page, deadline }).await
         };
         let span = debug_span!("web_fetch", url = plain_url, %format);
-        let result =
-            within_deadline(deadline, Some(plain_url), call).instrument(span.clone()).await;
-        result.inspect_err(
-            |error| tracing::debug!(parent: &span, code = %error.code(), %error, "failed"),
-        )
+        let log =
+            |error: &FetchError| debug!(parent: &span, code = %error.code(), %error, "failed");
+        let timed = within_deadline(deadline, Some(plain_url), call).instrument(span.clone());
+        timed.await.inspect_err(log)
     }
 
     async fn read(&self, wanted: Wanted, part: Part) -> Result<FetchOutput, FetchError> {

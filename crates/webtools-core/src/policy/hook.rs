@@ -54,7 +54,9 @@ pub struct Hop {
 
 impl Hop {
     pub(crate) fn new(url: &Url, is_redirect: bool) -> Self {
-        Self { url: url.clone(), is_redirect }
+        let mut url = url.clone();
+        url.set_fragment(None);
+        Self { url, is_redirect }
     }
 
     pub(crate) fn target(&self) -> &Url {
@@ -63,7 +65,7 @@ impl Hop {
 
     /// The whole URL, normalised and with no fragment.
     pub fn url(&self) -> &str {
-        super::without_fragment(&self.url)
+        self.url.as_str()
     }
 
     /// The scheme, host and port, such as `https://example.com:8443`, less a port that is the

@@ -221,7 +221,9 @@ impl<'a> Chain<'a> {
 fn add_cookies(headers: &mut HeaderMap, cookies: &str) {
     let own = headers.get_all(COOKIE).iter().map(HeaderValue::as_bytes);
     let all: Vec<_> = own.chain([cookies.as_bytes()]).filter(|part| !part.is_empty()).collect();
-    if let (false, Ok(mut value)) = (all.is_empty(), HeaderValue::try_from(all.join(&b"; "[..]))) {
+    if !all.is_empty()
+        && let Ok(mut value) = HeaderValue::try_from(all.join(&b"; "[..]))
+    {
         value.set_sensitive(true);
         headers.insert(COOKIE, value);
     }

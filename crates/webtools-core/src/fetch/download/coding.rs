@@ -20,7 +20,7 @@ pub(super) const ACCEPTED: &str = "gzip, deflate, br, zstd";
 /// curl's limit. Each decoder holds a window of its own.
 const MOST_CODINGS: usize = 5;
 const CHUNK_BYTES: usize = 16 * 1024;
-const GZIP_MARK: u8 = 0x1F;
+const GZIP_MARK: [u8; 2] = [0x1F, 0x8B];
 
 pub(super) type Chunks = BoxStream<'static, io::Result<Bytes>>;
 
@@ -77,13 +77,16 @@ async fn undo(coding: Coding, chunks: Chunks) -> io::Result<Chunks> {
     (&mut input).take(2).read_to_end(&mut start).await?;
     let is_zlib = matches!(start[..], [method, flags]
         if method & 0x0F == 8 && u16::from_be_bytes([method, flags]) % 31 == 0);
-    let is_empty = start.is_empty();
+    let (is_empty, is_gzip) = (start.is_empty(), start == GZIP_MARK);
     let input = Cursor::new(start).chain(input);
     Ok(match coding {
         _ if is_empty => stream::empty().boxed(),
-        Coding::Gzip => stream::try_unfold(GzipDecoder::new(input), gunzip).boxed(),
-        Coding::Deflate if is_zlib => read_out(ZlibDecoder::new(input)),
-        Coding::Deflate => read_out(DeflateDecoder::new(input)),
+        // Servers mix these names up, so the wrapper decides.
+        Coding::Gzip | Coding::Deflate if is_zlib => read_out(ZlibDecoder::new(input)),
+        Coding::Deflate if !is_gzip => read_out(DeflateDecoder::new(input)),
+        Coding::Gzip | Coding::Deflate => {
+            stream::try_unfold(GzipDecoder::new(input), gunzip).boxed()
+        }
         Coding::Brotli => read_out(BrotliDecoder::new(input)),
         Coding::Zstd => {
             let mut decoder = ZstdDecoder::new(input);
@@ -105,7 +108,7 @@ async fn gunzip<R: AsyncBufRead + Unpin>(
     let mut chunk = BytesMut::with_capacity(CHUNK_BYTES);
     while member.read_buf(&mut chunk).await? == 0 {
         let mut input = member.into_inner();
-        if input.fill_buf().await?.first() != Some(&GZIP_MARK) {
+        if input.fill_buf().await?.first() != GZIP_MARK.first() {
             return Ok(None);
         }
         member = GzipDecoder::new(input);

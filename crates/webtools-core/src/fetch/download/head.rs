@@ -63,7 +63,7 @@ impl Head {
 
     /// Where a redirect points, as written.
     pub(in crate::fetch) fn location(&self) -> Option<&str> {
-        self.header("location").filter(|_| matches!(self.status, 301..=303 | 307 | 308))
+        self.header("location").filter(|_| matches!(self.status, 300..=303 | 307 | 308))
     }
 
     pub(in crate::fetch) fn all(&self, name: &str) -> impl Iterator<Item = &str> {

@@ -151,8 +151,9 @@ impl SearchError {
         self
     }
 
-    pub(crate) fn with_setting(mut self, setting: Option<Setting>) -> Self {
-        self.0.setting = setting;
+    /// Names the host's setting that bears on the failure.
+    pub fn with_setting(mut self, setting: impl Into<Option<Setting>>) -> Self {
+        self.0.setting = setting.into();
         self
     }
 

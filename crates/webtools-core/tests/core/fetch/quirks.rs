@@ -96,8 +96,10 @@ async fn a_large_head_is_read_over_http2() {
 async fn odd_compression_is_undone() {
     let (bytes, level) = (TEXT.as_bytes(), Compression::fast());
     let zstd = |bytes: &[u8]| zstd::encode_all(bytes, 1).unwrap();
-    let cases: [(&[&str], _); 10] = [
+    let cases: [(&[&str], _); 12] = [
         (&["deflate"], compressed(flate2::read::DeflateEncoder::new(bytes, level))),
+        (&["deflate"], gzip(bytes)),
+        (&["gzip"], compressed(flate2::read::ZlibEncoder::new(bytes, level))),
         (&["x-gzip"], gzip(bytes)),
         (&["GZip"], gzip(bytes)),
         (&["gzip, zstd"], zstd(&gzip(bytes))),

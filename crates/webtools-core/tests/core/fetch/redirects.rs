@@ -27,7 +27,8 @@ async fn the_output_lists_the_urls_that_redirected() {
 
 #[tokio::test]
 async fn every_kind_of_redirect_is_followed_with_its_cookie_and_no_referrer() {
-    let by_status = [301, 302, 303, 307, 308].map(|status| Reply::redirect("/é").status(status));
+    let by_status =
+        [300, 301, 302, 303, 307, 308].map(|status| Reply::redirect("/é").status(status));
     let by_header = |value| Reply::text("Moved.").header("refresh", value);
     let by_refresh = [refresh("/%C3%A9"), by_header("0;URL='/é'"), by_header("2; url=/%C3%A9")];
     for reply in by_status.into_iter().chain(by_refresh) {

@@ -76,7 +76,7 @@ pub fn serve() -> io::Result<()> {
     let (sender, receiver) = mpsc::channel();
     std::thread::Builder::new()
         .stack_size(STACK_BYTES)
-        .spawn(move || sender.send(webtools_convert::convert(&request.input())))?;
+        .spawn(move || drop(sender.send(webtools_convert::convert(&request.input()))))?;
     // The parent kills its child at the deadline, unless it has been killed itself.
     let outcome = match receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
         Ok(outcome) => outcome,
