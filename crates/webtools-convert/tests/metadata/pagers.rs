@@ -20,6 +20,8 @@ fn the_next_page_is_found() {
             ("<a href=wheel><img src=a.png alt=Next></a>", WHEEL),
             ("<a href=wheel><span>Next</span><span>The wheel</span></a>", WHEEL),
             ("<li class=pager-next><a href='?page=2'>›</a></li>", SECOND),
+            ("<a href='?page=9'>»</a><a href='?page=2'><i class=chevron></i></a>", SECOND),
+            ("<a href='?page=2'>Load more</a>", SECOND),
             ("<a href=wheel>Nächste Seite</a>", WHEEL),
             ("<a href=wheel>下一页</a>", WHEEL),
             ("<a href=wheel>Следующая страница →</a>", WHEEL),
@@ -73,6 +75,14 @@ fn a_forums_pager_is_not_its_threads() {
     let metadata =
         metadata_at("https://example.com/thread-123456", "<a href='/forum-7-page-6'>Next</a>");
     assert_eq!(metadata.next_page, None);
+}
+
+#[test]
+fn bare_arrows_are_told_apart_by_their_addresses() {
+    let arrows = [1, 4, 6, 9].map(|page| format!("<a href='?page={page}'>•</a>")).concat();
+    let metadata = metadata_at("https://example.com/log?page=5", &arrows);
+    assert_eq!(metadata.previous_page.unwrap(), "https://example.com/log?page=4");
+    assert_eq!(metadata.next_page.unwrap(), "https://example.com/log?page=6");
 }
 
 #[test]

@@ -8,10 +8,13 @@ use crate::html::view::Role;
 use crate::metadata::names;
 use crate::metadata::words::{Words, is_in_word, words};
 
+/// In bytes.
+const LONGEST_BYLINE: usize = 150;
+
 /// Labels that name an author wherever they stand.
 static CREDITS: Words = Words::new(
     "written_by posted_by article_by text_by words_by story_by authored_by started_by opened_by \
-     asked_by submitted_by published_by author authors author(s autor autorin autora autore \
+     asked_by submitted_by published_by author authors autor autorin autora autore \
      auteur auteure författare forfatter yazar penulis geschrieben_von verfasst_von écrit_par \
      rédigé_par publié_par escrito_por publicado_por scritto_da geschreven_door автор авторы \
      作者 撰文 记者 記者 著者 執筆者 筆者 작성자 글쓴이 الكاتب بقلم लेखक",
@@ -29,8 +32,9 @@ static NOT_NAMES: Words = Words::new(
     "about author authors bio profile follow share subscribe view more all posts articles read min \
      minutes comment comments reply published posted updated written by on ago home login log \
      sign register contact email twitter facebook linkedin instagram save print topic thread \
-     starter member members joined offline online avatar moderator paid membro miembro membre mitglied category categories tags senior visit store via find \
-     时间 時間 来源 來源 关注 關注 分享 复制链接",
+     starter member members joined offline online avatar moderator paid membro miembro membre \
+     mitglied category categories tags senior visit store via find 时间 時間 来源 來源 关注 關注 \
+     分享 复制链接",
 );
 static PARTICLES: Words = Words::new(
     "and & the of for de da di del della dos du la le van von der den bin al el y und et e",
@@ -62,13 +66,14 @@ pub(super) fn authors(
     at: usize,
 ) -> Option<(Evidence, String)> {
     let phrase = &phrases[at];
-    let earlier = at.checked_sub(1).map(|at| &phrases[at]).filter(|it| !it.is_prose);
-    let earlier = earlier.map_or("", |it| it.text.as_str());
-    if phrase.is_prose {
+    if phrase.text.len() > LONGEST_BYLINE || phrase.is_prose {
         return None;
     }
+    let earlier = at.checked_sub(1).map(|at| &phrases[at]).filter(|it| !it.is_prose);
+    let earlier = earlier.map_or("", |it| it.text.as_str());
     let inline = credit(subject, &phrase.text);
-    let label = credit(subject, earlier).filter(|(_, rest)| rest.is_empty()).map(|it| it.0);
+    let label = (earlier.len() <= LONGEST_BYLINE).then(|| credit(subject, earlier)).flatten();
+    let label = label.filter(|(_, rest)| rest.is_empty()).map(|it| it.0);
     // A field of a Chinese byline may be left empty, and the next line is something else.
     let label = label.filter(|_| !(phrase.opens_line && earlier.ends_with('：')));
     let is_editor = || phrases[..at].iter().rev().take(2).any(|it| it.text.starts_with("edited"));
@@ -76,7 +81,6 @@ pub(super) fn authors(
     if inline.is_none() && label.is_none() && has_other_role() {
         return None;
     }
-    let name = name(subject, inline.map_or(&phrase.text, |(_, rest)| rest))?;
     let marked = marked(subject, phrase.element);
     let evidence = match inline.map(|it| it.0).or(label) {
         Some(Evidence::By) if marked.is_some() => marked?,
@@ -86,10 +90,11 @@ pub(super) fn authors(
         Some(evidence) => evidence,
         None => marked?,
     };
+    let name = name(subject, inline.map_or(&phrase.text, |(_, rest)| rest))?;
     let others = phrases[at + 1..].chunks_exact(2).map_while(|pair| {
         let is_alike = pair[1].element.tag() == phrase.element.tag()
             && pair[1].element.id != pair[0].element.id;
-        let is_joined = is_alike && JOINERS.has(pair[0].text.to_lowercase());
+        let is_joined = is_alike && JOINERS.has(&pair[0].text);
         self::name(subject, &pair[1].text).filter(|_| is_joined)
     });
     Some((evidence, names::list(std::iter::once(name).chain(others))?))
@@ -112,11 +117,14 @@ pub(super) fn credit<'t>(subject: &Subject<'_>, text: &'t str) -> Option<(Eviden
         (&text[..end], text[end..].trim_start_matches([' ', ':', '：', ')']))
     };
     for (index, word) in words(text).enumerate() {
+        let is_by = word.eq_ignore_ascii_case("by") || (!is_english && FOREIGN_BY.has(word));
+        if !is_by && !CREDITS.has(word) {
+            continue;
+        }
         let (label, rest) = after(word);
-        let is_by = word.eq_ignore_ascii_case("by") || (!is_english && FOREIGN_BY.spell(word));
         let is_field = text[label.len()..].trim_start().starts_with([':', '：']);
         let is_noun = is_field || (index == 0 && rest.is_empty());
-        if (is_by && CREDITS.spell(label)) || (is_noun && CREDITS.spell(word)) {
+        if (is_by && CREDITS.spell(label)) || (is_noun && !is_by) {
             return Some((Evidence::Credit, rest));
         } else if is_by {
             // "March 4, 2026 by" credits an author, and "Powered by" does not.

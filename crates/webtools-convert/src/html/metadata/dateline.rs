@@ -157,10 +157,9 @@ pub(super) fn is_lead_in(word: &str) -> bool {
 
 /// The occasion that the last label in `text` names.
 pub(super) fn labelled(text: &str) -> Option<Occasion> {
-    let text = text.to_lowercase();
     let has_stem =
         |word: &str, stems: &[&str]| !word.is_ascii() && stems.iter().any(|it| word.contains(it));
-    let mut words = words(&text).rev().take_while(|word| !OTHER_DATES.has(word));
+    let mut words = words(text).rev().take_while(|word| !OTHER_DATES.has(word));
     words.find_map(|word| {
         if MODIFIED.has(word) || has_stem(word, &MODIFIED_STEMS) {
             Some(Occasion::Modified)

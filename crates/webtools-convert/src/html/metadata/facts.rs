@@ -124,7 +124,7 @@ fn add_offer(
             .meta("og:type")
             .is_some_and(|kind| kind.contains("product") && !kind.contains("group"));
     let mut is_product = is_declared && own.writings.is_empty();
-    if own.writings.is_empty() {
+    if own.writings.is_empty() && (is_declared || price_tag::may_sell(subject)) {
         let tag = price_tag::read(subject);
         is_product |= tag.has_buy_button && tag.current.is_some();
         // Some shops declare the price that they show struck out.

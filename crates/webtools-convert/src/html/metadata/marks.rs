@@ -16,8 +16,8 @@ static COMMENTS: Words = Words::new("comment comments commentlist replies respon
 pub(super) fn is_named(element: Node<'_>, wanted: &Words) -> bool {
     use Attr::{Class, Component, Id, ItemProp, Rel};
     let names = element.attributes().iter();
-    let names = names.filter(|it| matches!(it.name, Class | Id | ItemProp | Rel | Component));
-    names.into_iter().any(|name| has_word(name.value, wanted))
+    let mut names = names.filter(|it| matches!(it.name, Class | Id | ItemProp | Rel | Component));
+    names.any(|name| has_word(name.value, wanted))
 }
 
 /// Whether `element` or one of the `levels` above it is so named.
@@ -70,18 +70,18 @@ pub(super) fn has_relation(rel: &str, relation: &str) -> bool {
 pub(super) fn has_word(name: &str, wanted: &Words) -> bool {
     // Utility classes run to hundreds of bytes, and come after the names that say something.
     const LONGEST: usize = 120;
-    let name = &name.as_bytes()[..name.len().min(LONGEST)];
-    let mut lower = [0; LONGEST];
-    let mut runs = name.chunk_by(|a, b| {
-        a.is_ascii_alphabetic()
-            && (b.is_ascii_lowercase() || (a.is_ascii_uppercase() && b.is_ascii_uppercase()))
-    });
-    runs.any(|word| {
-        word.len() > 1 && {
-            let lower = &mut lower[..word.len()];
-            lower.copy_from_slice(word);
-            lower.make_ascii_lowercase();
-            wanted.has(lower)
+    let name = &name[..name.floor_char_boundary(LONGEST)];
+    let (mut start, mut is_after_lower) = (0, false);
+    for (at, byte) in name.bytes().enumerate() {
+        let is_lower = byte.is_ascii_lowercase();
+        let is_letter = is_lower || byte.is_ascii_uppercase();
+        if !is_letter || (is_after_lower && !is_lower) {
+            if start < at && wanted.has(&name[start..at]) {
+                return true;
+            }
+            start = at + usize::from(!is_letter);
         }
-    })
+        is_after_lower = is_lower;
+    }
+    wanted.has(&name[start..])
 }

@@ -67,7 +67,7 @@ fn add_properties<'d>(
     fields: &mut Vec<(Cow<'d, str>, Data<'d>)>,
 ) {
     let mut names = node.attr(Attr::ItemProp).unwrap_or_default().split_ascii_whitespace();
-    let Some(name) = names.find(|name| PROPERTIES.has(name.to_ascii_lowercase())) else { return };
+    let Some(name) = names.find(|name| PROPERTIES.has(name)) else { return };
     let is_former = || name == "price" && price_tag::is_former(subject, node);
     let is_comment = || subject.branch(node).any(marks::is_comment);
     if is_former() || (name != "name" && (subject.is_apart(node) || is_comment())) {

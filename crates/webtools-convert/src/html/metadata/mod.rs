@@ -8,6 +8,7 @@ mod address;
 mod byline;
 mod data;
 mod dateline;
+mod directions;
 mod embedded;
 mod facts;
 mod marks;

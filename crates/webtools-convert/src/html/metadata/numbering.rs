@@ -48,7 +48,7 @@ pub(super) fn step(link: Node<'_>, href: &str, addresses: &Addresses) -> Option<
     let url = addresses.neighbour(href)?.url;
     let is_paged = marks::is_within(row, 2, &PAGER_NAMES)
         || has_page_key(&url)
-        || addresses.own().iter().any(|own| is_second_page(own, &url) || is_second_page(&url, own));
+        || addresses.own().iter().any(|own| follows(own, &url) || follows(&url, own));
     is_paged.then_some(step)
 }
 
@@ -62,7 +62,7 @@ pub(super) fn is_of_another(own: &Url, other: &Url) -> bool {
 
 /// Whether an address has a part such as `?page=2`, `/page/2` or `&start=20`.
 pub(super) fn has_page_key(url: &Url) -> bool {
-    let is_key = |key: &str| PAGE_KEYS.has(key.replace(['_', '-'], "").to_ascii_lowercase());
+    let is_key = |key: &str| PAGE_KEYS.has(&key.replace(['_', '-'], ""));
     let is_count = |value: &str| value.len() <= 3 && value.parse::<u16>().is_ok();
     let mut fields = url.query().unwrap_or_default().split('&').filter_map(|it| it.split_once('='));
     // WordPress numbers its posts with `p`, and wikis name their articles with `page`.
@@ -83,7 +83,7 @@ pub(super) fn has_page_key(url: &Url) -> bool {
 }
 
 /// Whether `second` is `first` with a 2 added, as in `story/2`, `story_2.html` or `story?page=2`.
-pub(super) fn is_second_page(first: &Url, second: &Url) -> bool {
+fn is_second_page(first: &Url, second: &Url) -> bool {
     let parts = |url: &Url| -> Vec<String> {
         let place = &url[url::Position::BeforePath..url::Position::AfterQuery];
         words(place)
@@ -99,4 +99,19 @@ pub(super) fn is_second_page(first: &Url, second: &Url) -> bool {
         && parts(second)
             .split_last()
             .is_some_and(|(last, rest)| last == "2" && rest == parts(first))
+}
+
+/// Whether `later` is the address of the page after `earlier`, by their numbers.
+pub(super) fn follows(earlier: &Url, later: &Url) -> bool {
+    let [before, after] = [earlier, later].map(|url| words(url.as_str()).collect::<Vec<_>>());
+    let mut changes = (1..before.len().min(after.len())).filter(|&at| before[at] != after[at]);
+    let counts_up = |at: usize| {
+        let number = |word: &str| word.parse::<u32>().ok().map(u64::from);
+        PAGE_KEYS.has(before[at - 1])
+            && number(before[at]).zip(number(after[at])).is_some_and(|(a, b)| a + 1 == b)
+    };
+    is_second_page(earlier, later)
+        || (before.len() == after.len()
+            && changes.next().is_some_and(counts_up)
+            && changes.next().is_none())
 }

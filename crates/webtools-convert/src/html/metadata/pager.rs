@@ -6,8 +6,9 @@
 use url::Url;
 
 use super::address::{Address, is_front, place};
+use super::directions::{Direction, NEXT, OTHER_THINGS, PREVIOUS};
 use super::marks;
-use super::numbering::{self, has_page_key, is_second_page, page_number};
+use super::numbering::{self, follows, has_page_key, page_number};
 use super::subject::Subject;
 use crate::Metadata;
 use crate::html::attr::Attr;
@@ -17,64 +18,14 @@ use crate::metadata::words::{Words, is_in_word, words};
 
 /// In nodes. A pager's link holds an icon, a label and at most a title.
 const LARGEST_LINK: usize = 24;
-/// In bytes, the longest of the labels below.
-const LONGEST_LABEL: usize = 44;
+/// In bytes. No label below is as long.
+const LONGEST_LABEL: usize = 50;
 /// A page has a pager or two. The rest of what looks like one is a calendar or a gallery.
 const MOST_CANDIDATES: usize = 24;
 /// Each numbered link is compared with its row.
 const MOST_NUMBERS: usize = 100;
 
-struct Direction {
-    step: i64,
-    /// In `rel` and in classes.
-    names: Words,
-    /// Labels that may lead to a page or to another article.
-    labels: Words,
-    /// Labels that say that a page or a chapter is meant.
-    page_labels: Words,
-}
-
-static NEXT: Direction = Direction {
-    step: 1,
-    names: Words::new("next nextpage nextpostslink nxt"),
-    labels: Words::new(
-        "next weiter nächste vorwärts suivant suivante siguiente próxima próximo seguinte \
-         successivo successiva avanti volgende nästa neste næste seuraava następna dalej další \
-         sonraki berikutnya selanjutnya tiếp далее дальше вперед вперёд следующая наступна далі \
-         επόμενη التالي بعدی הבא अगला ถัดไป 次 次へ 다음",
-    ),
-    page_labels: Words::new(
-        "next_page go_to_next_page go_to_the_next_page next_chapter next_section older_posts \
-         older_entries nächste_seite page_suivante página_siguiente siguiente_página \
-         próxima_página página_seguinte pagina_successiva volgende_pagina nästa_sida \
-         następna_strona další_stránka sonraki_sayfa halaman_berikutnya trang_sau \
-         следующая_страница наступна_сторінка الصفحة_التالية अगला_पृष्ठ หน้าถัดไป 下一页 下一頁 下页 \
-         后页 下一章 次のページ 次のページへ 次ページ 다음_페이지",
-    ),
-};
-static PREVIOUS: Direction = Direction {
-    step: -1,
-    names: Words::new("prev previous prevpage previouspostslink"),
-    labels: Words::new(
-        "previous prev vorherige précédent précédente anterior precedente vorige föregående \
-         forrige edellinen poprzednia předchozí önceki sebelumnya предыдущая попередня \
-         προηγούμενη السابق قبلی הקודם पिछला ก่อนหน้า 前 前へ 이전",
-    ),
-    page_labels: Words::new(
-        "previous_page prev_page go_to_previous_page go_to_the_previous_page previous_chapter \
-         previous_section newer_posts newer_entries vorherige_seite page_précédente \
-         página_anterior pagina_precedente vorige_pagina föregående_sida poprzednia_strona \
-         předchozí_stránka önceki_sayfa halaman_sebelumnya trang_trước предыдущая_страница \
-         попередня_сторінка الصفحة_السابقة पिछला_पृष्ठ 上一页 上一頁 上页 前页 上一章 前のページ \
-         前のページへ 前ページ 이전_페이지",
-    ),
-};
-/// What else a page may have a next one of.
-static OTHER_THINGS: Words = Words::new(
-    "post article story entry product project thread image photo slide slider carousel gallery \
-     video episode month week day year event events comment comments review reviews calendar \
-     beitrag artikel artículo entrada articolo статья запись 下一篇 上一篇 次の記事 前の記事",
-);
+static MORE_LABELS: Words = Words::new("more load_more show_more older newer continue");
 static ARTICLE_SECTIONS: Words =
     Words::new("blog blogs news article articles post posts story stories");
 static CONTENTS_LABELS: Words = Words::new(
@@ -138,6 +89,9 @@ impl<'s, 'd> Pager<'s, 'd> {
                 }
             }
             pager.read_link(link, href, text);
+            if text.is_none_or(|text| MORE_LABELS.has(plain_label(text))) && href.contains("page") {
+                pager.read_address(link, href);
+            }
         }
         // A manual whose menu a script draws frames its contents for those who run none.
         let frames = head.noscripts.iter().filter(|it| it.contains("<iframe"));
@@ -155,26 +109,22 @@ impl<'s, 'd> Pager<'s, 'd> {
         let icon =
             || link.descendants().find_map(|it| it.attr(Attr::Alt).or(it.attr(Attr::AriaLabel)));
         let labels = [text.or_else(icon), link.attr(Attr::AriaLabel), link.attr(Attr::Title)];
-        let labels = labels.map(|label| label.and_then(plain_label));
-        let says = |words: &Words| labels.iter().flatten().any(|label| words.has(label));
+        let labels = labels.map(|label| label.map(plain_label));
+        let says = |words: &Words| labels.into_iter().flatten().any(|label| words.has(label));
         let rel = link.attr(Attr::Rel).unwrap_or_default();
         if says(&CONTENTS_LABELS) || is_contents_relation(rel) {
             self.add_contents(href);
         }
         for direction in [&NEXT, &PREVIOUS] {
             let is_icon = || {
-                let mut parts = link.descendants().chain(marks::lineage(link).take(2));
+                let mut parts = link.descendants().take(2).chain(marks::lineage(link).take(2));
                 text.is_none() && parts.any(|it| marks::is_named(it, &direction.names))
             };
             let sign = if says(&direction.page_labels) {
                 // With a title beside it, even "next page" is some blogs' word for another article.
                 let texts = link.descendants().map(Node::text).filter(|it| it.contains(is_in_word));
-                let is_label = |text| {
-                    plain_label(text).is_some_and(|it| {
-                        direction.page_labels.has(&it) || direction.labels.has(&it)
-                    })
-                };
-                if texts.into_iter().all(is_label) { Sign::Worded } else { Sign::Bare }
+                let is_label = |text| direction.page_labels.has(text) || direction.labels.has(text);
+                if texts.map(plain_label).all(is_label) { Sign::Worded } else { Sign::Bare }
             } else if says(&direction.labels) || marks::has_word(rel, &direction.names) || is_icon()
             {
                 Sign::Bare
@@ -186,13 +136,23 @@ impl<'s, 'd> Pager<'s, 'd> {
         }
     }
 
+    /// An arrow or a "More" says little, but its address may count on from the page's own.
+    fn read_address(&mut self, link: Node<'d>, href: &str) {
+        let addresses = &self.subject.addresses;
+        let Some(Address { url, .. }) = addresses.resolve(href) else { return };
+        if follows(&addresses.own()[0], &url) {
+            self.add(NEXT.step, Some(link), href, Sign::Numbered);
+        } else if follows(&url, &addresses.own()[0]) {
+            self.add(PREVIOUS.step, Some(link), href, Sign::Numbered);
+        }
+    }
+
     /// Whether a link's words or its markup say "next article", "next photo" or the like.
     fn names_other_thing(&self, link: Node<'d>, direction: &Direction) -> bool {
         let described = [Attr::AriaLabel, Attr::Title].into_iter().filter_map(|it| link.attr(it));
         let mut texts = link.descendants().map(Node::text).chain(described);
         let says_so = texts.any(|text| {
-            let label = text.split([':', '：']).next().unwrap_or(text);
-            let opening: Vec<_> = words(label).take(2).collect();
+            let opening: Vec<_> = words(plain_label(text)).take(2).collect();
             opening.iter().all(|it| OTHER_THINGS.spell(it) || direction.labels.spell(it))
                 && opening.iter().any(|it| OTHER_THINGS.spell(it))
         });
@@ -214,8 +174,7 @@ impl<'s, 'd> Pager<'s, 'd> {
         };
         let Some(address) = addresses.neighbour(href).or_else(copied) else { return };
         let (url, own) = (&address.url, addresses.own());
-        let continues =
-            |own: &Url| if step > 0 { is_second_page(own, url) } else { is_second_page(url, own) };
+        let continues = |own: &Url| if step > 0 { follows(own, url) } else { follows(url, own) };
         let is_paged = has_page_key(url) || own.iter().any(continues);
         // A link that has nowhere to lead is often pointed at the page itself, or at the front page.
         let is_idle = (step > 0 && own.iter().any(|own| place(own) == place(url)))
@@ -279,10 +238,9 @@ fn is_contents_relation(rel: &str) -> bool {
     marks::has_relation(rel, "contents") || marks::has_relation(rel, "toc")
 }
 
-/// A label in lower case, without its arrows or the title that follows a colon.
-fn plain_label(label: &str) -> Option<String> {
-    let label = label.trim_ascii();
-    let label = label.split_once([':', '：']).map_or(label, |(label, _)| label);
-    let label = label.split_once('&').map_or(label, |(label, _)| label);
-    (label.len() <= LONGEST_LABEL).then(|| label.trim_matches(|c| !is_in_word(c)).to_lowercase())
+/// A label without its arrows, or the title that follows a colon.
+fn plain_label(label: &str) -> &str {
+    let label = label.trim_ascii_start();
+    let label = &label[..label.floor_char_boundary(LONGEST_LABEL)];
+    label.split([':', '：', '&']).next().unwrap_or(label).trim_matches(|c| !is_in_word(c))
 }

@@ -44,6 +44,15 @@ pub(super) struct PriceTag {
     pub has_buy_button: bool,
 }
 
+/// Whether a button to buy stands anywhere near the headline, which is quicker to tell than a price.
+pub(super) fn may_sell(subject: &Subject<'_>) -> bool {
+    const MOST_NODES: usize = 800;
+    let dom = subject.page.dom;
+    let after = subject.headline.map_or(dom.len(), Node::end)..dom.len();
+    let mut texts = after.take(MOST_NODES).map(|id| dom.node(id).text().trim_ascii());
+    texts.any(|text| BUY_LABELS.has(text))
+}
+
 pub(super) fn read(subject: &Subject<'_>) -> PriceTag {
     let Some(headline) = subject.headline else { return PriceTag::default() };
     let phrases =
@@ -126,7 +135,7 @@ pub(super) fn money(text: &str) -> Option<Price> {
         before.split([' ', ':', '：']).rfind(|it| !it.is_empty()),
     ];
     let mut signs = signs.into_iter().flatten().map(|sign| sign.trim_matches(['.', ',', '*', '-']));
-    let currency = signs.find(|sign| CURRENCIES.has(sign.to_lowercase()))?;
+    let currency = signs.find(|sign| CURRENCIES.has(sign))?;
     if OTHER_AMOUNTS.occur_in(before) || OTHER_AMOUNTS.occur_in(after) || after.contains('/') {
         return None;
     }

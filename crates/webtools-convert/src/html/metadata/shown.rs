@@ -177,8 +177,11 @@ impl<'s, 'd> Search<'s, 'd> {
     /// element like its own holds another such fact.
     fn is_foremost(&self, phrase: &Phrase<'d>, is_rival: impl Fn(Node<'d>) -> bool) -> bool {
         let (subject, element) = (self.subject, phrase.element);
-        let all = subject.page.dom.root().descendants();
-        let likes = all.filter(|it| it.id != element.id && marks::is_alike(*it, element));
+        let dom = subject.page.dom;
+        let same_tag = (1..dom.len()).filter(|&id| dom.nodes[id].tag == dom.nodes[element.id].tag);
+        let likes = same_tag
+            .map(|id| dom.node(id))
+            .filter(|it| it.id != element.id && marks::is_alike(*it, element));
         // A byline's two dates may look alike, and so may its names.
         let is_near = |it: Node<'_>| {
             let between = it.id.min(element.id)..it.id.max(element.id);
@@ -227,9 +230,10 @@ fn is_label(node: Node<'_>) -> bool {
         };
     }
     let text = node.text().trim_ascii();
-    let opening = || text.split([' ', ':']).next().unwrap_or(text);
+    let opening =
+        || &text[..text.bytes().position(|it| matches!(it, b' ' | b':')).unwrap_or(text.len())];
     (4..=LONGEST).contains(&text.len())
-        && (LABEL_OPENINGS.spell(opening()) || !text.is_ascii())
+        && (LABEL_OPENINGS.has(opening()) || !text.as_bytes()[0].is_ascii())
         && (dateline::labelled(text).is_some() || byline::opens_with_credit(text))
 }
 

@@ -160,10 +160,13 @@ impl<'d> Subject<'d> {
                 let run = &(node.id..run.last().unwrap_or(node).end());
                 id = run.end;
                 let texts = run.clone().map(|id| self.page.dom.node(id).text());
-                if texts.clone().all(|text| text.trim().is_empty()) {
+                if texts.clone().all(|text| text.trim_ascii().is_empty()) {
                     continue;
                 }
                 let text = opening(texts);
+                if text.is_empty() {
+                    continue;
+                }
                 let element = node.parent();
                 let block = node.ancestors().find(|it| self.page.role(*it).is_block());
                 line_ends = block.map_or(end, Node::end);
@@ -210,18 +213,15 @@ impl<'d> Subject<'d> {
 
 /// The start of a text on one line: enough of it to tell that it is prose.
 fn opening<'t>(texts: impl Iterator<Item = &'t str>) -> String {
-    let mut line = String::new();
-    for c in texts.flat_map(str::chars) {
-        if line.len() > LONGEST_LINE + 1 {
-            break;
-        } else if !c.is_whitespace() {
-            line.push(c);
-        } else if !line.is_empty() && !line.ends_with(' ') {
-            line.push(' ');
-        }
+    let mut text = String::new();
+    for piece in texts {
+        let piece = if text.is_empty() { piece.trim_ascii_start() } else { piece };
+        let room = (2 * LONGEST_LINE).saturating_sub(text.len());
+        text += &piece[..piece.floor_char_boundary(room)];
     }
-    line.truncate(line.trim_end().len());
-    line
+    text.truncate(text.trim_end().len());
+    let is_odd = |pair: &[u8]| pair == b"  " || pair[0] < b' ' || pair == "\u{A0}".as_bytes();
+    if text.as_bytes().windows(2).any(is_odd) { one_line(&text) } else { text }
 }
 
 /// Whether a heading links to the site's front page.
