@@ -146,8 +146,9 @@ fn a_declared_author_is_read() {
         r##"{"@graph":[{"@type":"Article","author":[{"@id":"#a"},"Pilot&#39;s Desk"]},
             {"@type":"Person","@id":"#a","name":"Harbour Office"}]}"##,
     );
-    let by_site = json_ld(r#"{"@type":"Article","author":{"name":"Mill Log"}}"#)
-        + "<meta property='og:site_name' content='Mill Log'>";
+    let by_site =
+        json_ld(r#"{"@type":"Article","datePublished":"2026-03-04","author":{"name":"Mill Log"}}"#)
+            + "<meta property='og:site_name' content='Mill Log'>";
     check(
         |it| it.author,
         &[

@@ -43,6 +43,18 @@ fn embedded_data_gives_its_text() {
             "",
         ),
         (r#"<script>var warning = {text: "STORY"}</script>"#, ""),
+        ("<div data-page='{&quot;text&quot;:&quot;STORY&quot;}'></div>", "STORY"),
+        (
+            r#"<script>window.__NUXT__=(function(a){return {text:"STORY",at:a}}(1))</script>"#,
+            "STORY",
+        ),
+        (r#"<script type=application/json>[{"title":1,"price":2},"STORY",84.5]</script>"#, "STORY"),
+        (
+            r#"<script type=application/json>{"a":[{"text":"Do "},{"text":"not"},{"content":[{"value":" lift"}]}]}</script>"#,
+            "Do not lift",
+        ),
+        (r#"<script>self.__next_f.push([1,"1:{\"notFound\":\"STORY\"}"])</script>"#, ""),
+        (r#"<script>self.__next_f.push([1,"1:{\"title\":\"Page not found\"}"])</script>"#, ""),
         (&streamed, "STORY"),
         (&json_ld(r#"{"@type":"Article","articleBody":"STORY"}"#), "STORY"),
         ("<meta name=description content='Tours of the mill'>", "Tours of the mill"),

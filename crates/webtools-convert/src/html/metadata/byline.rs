@@ -168,10 +168,9 @@ pub(super) fn marked(subject: &Subject<'_>, element: Node<'_>) -> Option<Evidenc
             return Some(Evidence::Credit);
         } else if holder.attr(Attr::Href).is_some_and(is_profile) {
             return Some(Evidence::Markup);
-        } else if marks::is_named(holder, &OTHER_NAMES) {
-            break;
         } else if marks::is_named(holder, &AUTHOR_NAMES) {
-            return Some(Evidence::Markup);
+            let mut inner = marks::lineage(element).take_while(|it| it.id >= holder.id);
+            return inner.all(|it| !marks::is_named(it, &OTHER_NAMES)).then_some(Evidence::Markup);
         }
     }
     None

@@ -54,6 +54,12 @@ impl<'a> Data<'a> {
         named.flat_map(|(_, value)| value.items())
     }
 
+    /// The value of a record's field, as it is.
+    pub(super) fn field(&self, name: &str) -> Option<&Self> {
+        let Self::Record(fields) = self else { return None };
+        fields.iter().find(|(key, _)| key == name).map(|(_, value)| value)
+    }
+
     pub(super) fn as_text(&self) -> Option<&str> {
         let Self::Text(text) = self else { return None };
         Some(text.trim()).filter(|text| !text.is_empty())

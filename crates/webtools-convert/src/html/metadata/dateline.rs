@@ -85,8 +85,9 @@ pub(super) fn dates(subject: &Subject<'_>, phrases: &[Phrase<'_>], at: usize) ->
 }
 
 pub(super) fn find(subject: &Subject<'_>, text: &str) -> Option<Found> {
-    let has_digit = text.bytes().any(|byte| byte.is_ascii_digit()) || !text.is_ascii();
-    has_digit.then(|| date::find(text, subject.language.as_deref()))?
+    // A day and a year have five digits between them.
+    text.chars().filter(|c| c.is_numeric()).nth(4)?;
+    date::find(text, subject.language.as_deref())
 }
 
 /// The date behind a phrase such as "3 days ago" or "March 4".

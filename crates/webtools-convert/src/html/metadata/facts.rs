@@ -70,31 +70,35 @@ fn add_byline(
         &["datePublished", "dateCreated", "uploadDate", "datePosted"],
         &metas::PUBLISHED,
     );
-    let is_event = own.topics.iter().any(|it| schema::is_event(it));
-    let setting = Setting { is_continued, is_event, is_dated: published.is_some() };
-    let near = shown::by_headline(subject, setting);
-    let far = LazyCell::new(|| shown::by_label(subject, setting));
+    let modified = declared_date(&["dateModified"], &metas::MODIFIED);
+    let is_site = |name: &String| is_site(name, metadata.site_name.as_deref(), subject);
+    let mut things = own.writings.iter().chain(&own.topics).chain(&own.pages);
+    let author = things.find_map(|it| schema.names(it, "author")).or_else(|| metas.author());
+    let (publisher, author) =
+        if author.as_ref().is_some_and(is_site) { (author, None) } else { (None, author) };
 
+    let setting = Setting {
+        is_continued,
+        is_event: own.topics.iter().any(|it| schema::is_event(it)),
+        is_dated: published.is_some(),
+        is_signed: author.is_some(),
+    };
+    let near = LazyCell::new(|| shown::by_headline(subject, setting));
+    let far = LazyCell::new(|| shown::by_label(subject, setting));
     let published = published
-        .or(near.published)
+        .or_else(|| near.published.clone())
         .or_else(|| far.published.clone())
         .or_else(|| date_in_path(subject.addresses.own().last()?.path()));
-    let modified = declared_date(&["dateModified"], &metas::MODIFIED)
-        .or(near.modified)
+    let modified = modified
+        .or_else(|| near.modified.clone())
         .or_else(|| LazyCell::get(&far)?.modified.clone());
+    // A site signs all its pages, which says something only of those that are dated.
+    let publisher = publisher.filter(|_| published.is_some() || modified.is_some());
+    metadata.author =
+        author.or_else(|| near.author.clone()).or(publisher).or_else(|| far.author.clone());
     let day = |date: &String| date.get(..10).map(str::to_owned);
     metadata.modified = modified.filter(|it| day(it) >= published.as_ref().and_then(day));
     metadata.published = published;
-
-    let things = own.writings.iter().chain(&own.topics).chain(&own.pages);
-    let is_dated = metadata.published.is_some() || metadata.modified.is_some();
-    let is_site = |name: &str| is_site(name, metadata.site_name.as_deref(), subject);
-    let declared = things.into_iter().find_map(|it| schema.names(it, "author"));
-    let declared = declared.or_else(|| metas.author().filter(|name| is_dated || !is_site(name)));
-    metadata.author = match declared {
-        Some(publisher) if is_site(&publisher) => near.author.or(Some(publisher)),
-        declared => declared.or(near.author).or_else(|| far.author.clone()),
-    };
 }
 
 /// Whether a declared author is merely the site that published the page.

@@ -22,6 +22,8 @@ const LARGEST_LINK: usize = 24;
 const LONGEST_LABEL: usize = 50;
 /// A page has a pager or two. The rest of what looks like one is a calendar or a gallery.
 const MOST_CANDIDATES: usize = 24;
+/// In bytes, with its brackets.
+const LONGEST_NUMBER: usize = 7;
 /// Each numbered link is compared with its row.
 const MOST_NUMBERS: usize = 100;
 
@@ -81,17 +83,19 @@ impl<'s, 'd> Pager<'s, 'd> {
             let Some(href) = href.filter(|_| link.end() - link.id <= LARGEST_LINK) else {
                 continue;
             };
-            let text = link.descendants().map(Node::text).find(|it| it.contains(is_in_word));
-            if numbers < MOST_NUMBERS && text.and_then(page_number).is_some() {
+            let text = link
+                .descendants()
+                .map(|it| it.text().trim_ascii())
+                .find(|it| it.contains(is_in_word));
+            if numbers < MOST_NUMBERS
+                && text.is_some_and(|it| it.len() <= LONGEST_NUMBER && page_number(it).is_some())
+            {
                 numbers += 1;
                 if let Some(step) = numbering::step(link, href, &subject.addresses) {
                     pager.add(step, Some(link), href, Sign::Numbered);
                 }
             }
             pager.read_link(link, href, text);
-            if text.is_none_or(|text| MORE_LABELS.has(plain_label(text))) && href.contains("page") {
-                pager.read_address(link, href);
-            }
         }
         // A manual whose menu a script draws frames its contents for those who run none.
         let frames = head.noscripts.iter().filter(|it| it.contains("<iframe"));
@@ -111,13 +115,16 @@ impl<'s, 'd> Pager<'s, 'd> {
         let labels = [text.or_else(icon), link.attr(Attr::AriaLabel), link.attr(Attr::Title)];
         let labels = labels.map(|label| label.map(plain_label));
         let says = |words: &Words| labels.into_iter().flatten().any(|label| words.has(label));
-        let rel = link.attr(Attr::Rel).unwrap_or_default();
-        if says(&CONTENTS_LABELS) || is_contents_relation(rel) {
+        let rel = link.attr(Attr::Rel);
+        if says(&CONTENTS_LABELS) || rel.is_some_and(is_contents_relation) {
             self.add_contents(href);
+        }
+        if (text.is_none() || says(&MORE_LABELS)) && href.contains("page") {
+            self.read_address(link, href);
         }
         for direction in [&NEXT, &PREVIOUS] {
             let is_icon = || {
-                let mut parts = link.descendants().take(2).chain(marks::lineage(link).take(2));
+                let mut parts = link.descendants().take(1).chain(marks::lineage(link).take(2));
                 text.is_none() && parts.any(|it| marks::is_named(it, &direction.names))
             };
             let sign = if says(&direction.page_labels) {
@@ -125,7 +132,9 @@ impl<'s, 'd> Pager<'s, 'd> {
                 let texts = link.descendants().map(Node::text).filter(|it| it.contains(is_in_word));
                 let is_label = |text| direction.page_labels.has(text) || direction.labels.has(text);
                 if texts.map(plain_label).all(is_label) { Sign::Worded } else { Sign::Bare }
-            } else if says(&direction.labels) || marks::has_word(rel, &direction.names) || is_icon()
+            } else if says(&direction.labels)
+                || rel.is_some_and(|rel| marks::has_word(rel, &direction.names))
+                || is_icon()
             {
                 Sign::Bare
             } else {
@@ -242,5 +251,7 @@ fn is_contents_relation(rel: &str) -> bool {
 fn plain_label(label: &str) -> &str {
     let label = label.trim_ascii_start();
     let label = &label[..label.floor_char_boundary(LONGEST_LABEL)];
-    label.split([':', '：', '&']).next().unwrap_or(label).trim_matches(|c| !is_in_word(c))
+    let end = memchr::memchr2(b':', b'&', label.as_bytes());
+    let end = end.or_else(|| (!label.is_ascii()).then(|| label.find('：'))?);
+    label[..end.unwrap_or(label.len())].trim_matches(|c| !is_in_word(c))
 }

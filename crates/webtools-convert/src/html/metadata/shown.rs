@@ -40,6 +40,8 @@ pub(super) struct Setting {
     pub is_event: bool,
     /// Whether it declares when it was published.
     pub is_dated: bool,
+    /// Whether it declares its author, so that none need be sought.
+    pub is_signed: bool,
 }
 
 /// The author and the dates that a page shows for itself.
@@ -85,7 +87,7 @@ impl<'s, 'd> Search<'s, 'd> {
             setting,
             is_by_headline,
             found: Shown::default(),
-            seeks_author: true,
+            seeks_author: !setting.is_signed,
             trials: 0,
         }
     }

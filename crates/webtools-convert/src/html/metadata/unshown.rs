@@ -25,7 +25,7 @@ pub(in crate::html) struct Unshown {
 pub(in crate::html) fn unshown(source: &str, head: &Head<'_>) -> impl Iterator<Item = Unshown> {
     let mut declared = Vec::new();
     schema::json_ld(head).for_each(|data| collect_prose(&data, &mut declared));
-    let (declared, state) = (blocks(declared), blocks(embedded::texts(head)));
+    let (declared, state) = (blocks(declared), blocks(embedded::texts(source, head)));
     let names = ["description", "og:description", "twitter:description"];
     let description = names.into_iter().find_map(|name| head.meta(name)).map(str::to_owned);
     // JSON-LD is the cleaner, but may have only a line about the article that the state holds.
