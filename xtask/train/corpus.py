@@ -24,14 +24,22 @@ UNTRAINED: Model = {"markup": {}, "text": {}}
 # labels and list numbers.
 ADDRESS = r"\((?:[^()\n]|\([^()\n]*\))*\)"
 NOT_WORDS = re.compile(rf"!\[[^\]]*\]{ADDRESS}|\]{ADDRESS}|^[ >]*```.*$|^[ >]*\d+\. |<br>", re.M)
+# Chinese and Japanese leave no space between words, so they count by the character.
+WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|[^\W\u3040-\u30ff\u4e00-\u9fff]+")
 
 
 @dataclass(frozen=True)
 class Page:
     file: Path
+    corpus: str
     site: str
     kind: str
     truth: str
+
+    @property
+    def genre(self) -> str:
+        """Its kind less any language, which follows a hyphen."""
+        return self.kind.partition("-")[0]
 
     def fold(self, folds: int, salt: str = "") -> int:
         """All pages of a site fall in one fold."""
@@ -42,6 +50,7 @@ class Page:
 class Features:
     """What the network reads, with a row for each block."""
 
+    names: list[str]
     values: Floats
     groups: NDArray[np.int32]
     group_weights: Floats
@@ -54,7 +63,8 @@ def load(corpus: Path, scratch: Path) -> list[Page]:
         for label in map(json.loads, lines):
             file = scratch / f"{label['id']}.html"
             file.write_bytes(gzip.decompress((corpus / "html" / f"{file.name}.gz").read_bytes()))
-            pages.append(Page(file, site_of(label["url"]), label["type"], label["text"]))
+            site = site_of(label["url"])
+            pages.append(Page(file, corpus.name, site, label["type"], label["text"]))
     return pages
 
 
@@ -66,7 +76,7 @@ def site_of(url: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    return [word for found in re.findall(r"\w+", text.lower()) if (word := found.strip("_"))]
+    return [word for found in WORD.findall(text.lower()) if (word := found.strip("_"))]
 
 
 def score(markdown: str, truth: str) -> tuple[float, float, float]:
@@ -99,7 +109,8 @@ class Shipped:
             weights = np.array(head["groups"]["weights"], np.float32)
             shape = len(weights), len(head["names"])
             values = np.frombuffer(output.read(4 * shape[0] * shape[1]), "<f4").reshape(shape)
-            found.append(Features(values, np.array(head["groups"]["firsts"], np.int32).T, weights))
+            groups = np.array(head["groups"]["firsts"], np.int32).T
+            found.append(Features(head["names"], values, groups, weights))
         return found
 
     def _run(self, task: str, model: Model, pages: Sequence[Page]) -> BytesIO:

@@ -27,7 +27,7 @@ def example(page: Page, seen: dict[str, Any]) -> Example:
     sizes = np.array([len(words(text)) + 2 for text in texts], np.float32)
     weights = np.minimum(sizes / (0.8 * (sizes @ labels) + 0.2 * sizes.sum() + 50), 0.1)
     found = Example(page, labels, weights, seen["blocks"], seen["containers"])
-    if page.kind in {"article", "documentation", "forum"}:
+    if page.genre in {"article", "documentation", "forum"}:
         weights[omissions(found)] = 0
     return found
 

@@ -13,7 +13,10 @@ from lists import fit_lists, sample
 from network import Lesson, fit_network
 
 FOLDS = 5
-CREDIT = "Trained on WCXB, the Web Content eXtraction Benchmark by Murrough Foley (CC-BY-4.0)"
+CREDIT = (
+    "Trained on WCXB, the Web Content eXtraction Benchmark by Murrough Foley (CC-BY-4.0), the "
+    "benchmark of OpenDataLab's magic-html (Apache-2.0) and Zyte's article extraction benchmark (MIT)"
+)
 
 
 def lessons(examples: Sequence[Example], shipped: Shipped) -> tuple[Model, list[Lesson]]:
@@ -45,7 +48,10 @@ def cross_validate(examples: Sequence[Example], shipped: Shipped) -> dict[Page, 
         model = fit([it for it in examples if it.page.fold(FOLDS) != fold], shipped)
         unseen = [it.page for it in examples if it.page.fold(FOLDS) == fold]
         contents |= zip(unseen, shipped.lines("convert", model, unseen), strict=True)
-        print(f"fold {fold + 1} of {FOLDS}, pages so far: {summary(contents)}", flush=True)
+        print(f"fold {fold + 1} of {FOLDS} is done", flush=True)
+    for corpus in sorted({page.corpus for page in contents}):
+        own = {page: content for page, content in contents.items() if page.corpus == corpus}
+        print(f"{corpus}: {summary(own)}")
     return contents
 
 
@@ -59,12 +65,13 @@ def summary(contents: dict[Page, str]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=["train", "cross-validate"])
-    for name in ("program", "corpus", "output"):
+    for name in ("program", "output"):
         parser.add_argument(name, type=Path)
+    parser.add_argument("corpora", type=Path, nargs="+")
     arguments = parser.parse_args()
     with TemporaryDirectory() as scratch:
         shipped = Shipped(arguments.program, Path(scratch))
-        pages = load(arguments.corpus, Path(scratch))
+        pages = [page for corpus in arguments.corpora for page in load(corpus, Path(scratch))]
         examples = list(map(example, pages, shipped.lines("words", UNTRAINED, pages)))
         if arguments.task == "train":
             result = {"credit": CREDIT, **fit(examples, shipped)}

@@ -10,14 +10,14 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 
-from corpus import Features, Floats
+from corpus import Features, Floats, Model
 from examples import Example
 
 HIDDEN, SUMMARY, JOINED = 48, 12, 32
 STEPS, BATCH_BLOCKS = 900, 4096
 LEARNING_RATE, WEIGHT_DECAY, DROPOUT = 0.006, 0.3, 0.2
 # Guessing the page's type on the side makes the page's summary say more.
-KINDS = ["article", "collection", "documentation", "forum", "listing", "product", "service"]
+KINDS = ["article", "collection", "documentation", "forum", "listing", "news", "product", "service"]
 KIND_WEIGHT = 0.1
 
 # Each layer is a row of biases above a row of weights for each input.
@@ -81,7 +81,7 @@ def batches(
             # Blocks of a page are much alike, so a feature is hidden from all of them or none.
             shown = (random.random(len(mean)) > DROPOUT) / (1 - DROPOUT)
             batch["values"][rows] = (view.values[:count] - mean) * (shown / spread).astype("f")
-            batch["kinds"][rows] = [kind == lesson.example.page.kind for kind in KINDS]
+            batch["kinds"][rows] = [kind == lesson.example.page.genre for kind in KINDS]
             batch["groups"][rows] = view.groups[:count] + start
             batch["group_weights"][rows, 0] = view.group_weights[:count]
             batch["labels"][rows, 0] = lesson.example.labels[:count]
@@ -89,7 +89,7 @@ def batches(
             start += count + 1
 
 
-def fit_network(lessons: Sequence[Lesson]) -> dict[str, list[float]]:
+def fit_network(lessons: Sequence[Lesson]) -> Model:
     values = np.concatenate([it.views[0].values for it in lessons])
     mean, spread = values.mean(0, np.float64).astype("f"), values.std(0) + np.float32(0.1)
     random = np.random.default_rng(0)
@@ -123,4 +123,5 @@ def fit_network(lessons: Sequence[Lesson]) -> dict[str, list[float]]:
     found = {name: np.array(it, np.float64) for name, it in layers.items() if name != "kind"}
     found["own"][1:] /= spread[:, None]
     found["own"][0] -= mean @ found["own"][1:].round(3)
-    return {name: layer.round(3).ravel().tolist() for name, layer in found.items()}
+    weights = {name: layer.round(3).ravel().tolist() for name, layer in found.items()}
+    return {"features": lessons[0].views[0].names, **weights}

@@ -1,132 +1,212 @@
-//! Code listings: finding them, their exact text and their language.
+//! The exact text of a listing, and its language.
 
 use super::attr::Attr;
 use super::dom::Node;
+use super::hints::Hints;
+use super::view::listings::is_gutter;
 use super::view::{Role, View};
 
-/// A `<code>` of several lines that has its parent to itself.
-pub(super) fn stands_alone(code: Node<'_>) -> bool {
-    let breaks_line = |node: Node<'_>| node.tag() == "br" || node.text().trim().contains('\n');
-    let parent = code.parent();
-    parent.end() - code.end() <= 1
-        && code.id - parent.id <= 2
-        && parent.children().all(|child| child.text().trim().is_empty())
-        && !matches!(parent.tag(), "a" | "td" | "th" | "dt" | "span")
-        && code.descendants().any(breaks_line)
+pub(super) struct Listing {
+    /// With its own whitespace, and without line numbers or buttons.
+    pub text: String,
+    /// Whether each line starts with a `+`, a `-` or a space that the page showed only by colour.
+    pub is_diff: bool,
 }
 
-/// The classes with which editors and highlighters mark a listing that has no `<pre>`.
-pub(super) fn is_listing_class(class: &str) -> bool {
-    matches!(class, "cm-content" | "CodeMirror-code" | "view-lines" | "w3-code" | "codeblock")
-        || matches!(class, "code-block" | "hljs" | "react-code-lines")
-}
-
-/// Whether an element other than `<pre>` holds a listing.
-pub(super) fn is_listing(node: Node<'_>, has_listing_class: bool) -> bool {
-    let (mut keeps_spaces, mut monospace) = (false, node.tag() == "code");
-    for (property, value) in node.styles() {
-        keeps_spaces |= property.eq_ignore_ascii_case("white-space") && value.starts_with("pre");
-        monospace |= property.eq_ignore_ascii_case("font-family") && value.contains("monospace");
+impl Listing {
+    pub(super) fn read<'v>(page: &'v View<'v>, listing: Node<'v>) -> Self {
+        let mut lines = Lines { page, done: Vec::new(), line: Line::default(), line_ended: false };
+        lines.push(page.text(listing), Side::Both);
+        lines.children(listing, Side::Both);
+        lines.end_line();
+        let is_diff = !lines.done.iter().all(Line::shows_its_change);
+        let mut text = String::new();
+        lines.done.iter().for_each(|line| line.write(is_diff, &mut text));
+        let text = text.replace('\u{a0}', " ").replace('\u{200b}', "");
+        let first_line = text.find(|c: char| !c.is_whitespace()).unwrap_or(text.len());
+        let start = text[..first_line].rfind('\n').map_or(0, |at| at + 1);
+        Self { text: text[start..].trim_end().to_owned(), is_diff }
     }
-    let breaks_line = |it: Node<'_>| matches!(it.tag(), "br" | "div") || it.text().contains('\n');
-    // A wrapper around a real `<pre>` also holds its caption and buttons. An editor has one a line.
-    let wraps = |it: Node<'_>| it.tag() == "pre" && !it.has_class("CodeMirror-line");
-    (has_listing_class || (keeps_spaces && monospace))
-        && !node.descendants().any(|it| wraps(it) || matches!(it.tag(), "p" | "h2" | "h3"))
-        && node.descendants().any(breaks_line)
 }
 
-pub(super) fn is_copy_button(button: Node<'_>) -> bool {
-    let says_copy =
-        |text: &str| text.as_bytes().windows(4).any(|word| word.eq_ignore_ascii_case(b"copy"));
-    [Attr::AriaLabel, Attr::Title].iter().any(|&name| button.attr(name).is_some_and(says_copy))
-        || button.descendants().take(8).any(|node| {
-            matches!(node.text().trim(), "Copy" | "Copy code" | "Copied!" | "Copy to clipboard")
-        })
+/// The versions of a file that some text belongs to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Side {
+    Both,
+    Old,
+    New,
 }
 
-/// A column of line numbers, or one line's number.
-pub(super) fn is_gutter(node: Node<'_>) -> bool {
-    const NAMES: [&str; 8] =
-        ["gutter", "lineno", "linenum", "line-num", "line_num", "blob-num", "ln-num", "nums"];
-    let names_gutter = |class: &str| {
-        matches!(class, "ln" | "lnt" | "gl") || {
-            let class = class.to_ascii_lowercase();
-            NAMES.iter().any(|name| class.contains(name))
-        }
-    };
-    let is_number = |c: char| c.is_ascii_digit() || c.is_whitespace();
-    let unselectable = || node.styles().any(|style| style == ("user-select", "none"));
-    let has_pre = |cell: Node<'_>| cell.descendants().any(|it| it.tag() == "pre");
-    let beside_code =
-        || node.tag() == "td" && has_pre(node) && node.following_siblings().any(has_pre);
-    node.descendants().all(|it| it.text().chars().all(is_number))
-        && (node.classes().any(names_gutter) || unselectable() || beside_code())
-        // The same names mark a whole listing that has line numbers, and a line that is blank.
-        && !matches!(node.tag(), "code" | "pre")
-        && (node.tag() == "td" || node.descendants().any(|it| !it.text().trim().is_empty()))
-}
-
-/// The listing's text, with its own whitespace and without gutters or buttons.
-pub(super) fn text(page: &View<'_>, listing: Node<'_>) -> String {
-    let mut text = Listing::default();
-    text.read(page, listing);
-    let text = text.text.replace('\u{a0}', " ").replace('\u{200b}', "");
-    let first_line = text.find(|c: char| !c.is_whitespace()).unwrap_or(text.len());
-    let start = text[..first_line].rfind('\n').map_or(0, |at| at + 1);
-    text[start..].trim_end().to_owned()
-}
-
+/// A line in both versions, which are the same unless the listing is a diff.
 #[derive(Default)]
-struct Listing {
-    text: String,
+struct Line {
+    old: String,
+    new: String,
+}
+
+impl Line {
+    /// Whether the line is unchanged, or already has its sign as a highlighted patch does.
+    fn shows_its_change(&self) -> bool {
+        match (self.old.trim(), self.new.trim()) {
+            (old, new) if old == new => true,
+            (_, "") => self.old.starts_with(['-', '<']),
+            ("", _) => self.new.starts_with(['+', '>']),
+            _ => false,
+        }
+    }
+
+    fn write(&self, is_diff: bool, out: &mut String) {
+        let (has_old, has_new) = (!self.old.trim().is_empty(), !self.new.trim().is_empty());
+        if self.old == self.new || !(has_old || has_new) || !is_diff {
+            let text = if has_new || !has_old { &self.new } else { &self.old };
+            return out.extend([if is_diff && has_new { " " } else { "" }, text, "\n"]);
+        }
+        for (sign, text, exists) in [("-", &self.old, has_old), ("+", &self.new, has_new)] {
+            out.extend(exists.then_some([sign, text, "\n"]).into_iter().flatten());
+        }
+    }
+}
+
+struct Lines<'v> {
+    page: &'v View<'v>,
+    done: Vec<Line>,
+    line: Line,
     /// An element has just ended a line, so a newline in the source would end it twice.
     line_ended: bool,
 }
 
-impl Listing {
-    fn read(&mut self, page: &View<'_>, parent: Node<'_>) {
+impl<'v> Lines<'v> {
+    fn children(&mut self, parent: Node<'v>, side: Side) {
         // Between table rows, or lines that are blocks, whitespace only lays out the source.
-        let lays_out = parent.tag() != "pre"
-            && parent.child_elements().next().is_some_and(|it| page.role(it).is_block());
+        let is_laid_out = |it: Node<'_>| self.page.role(it).is_block();
+        let lays_out =
+            parent.tag() != "pre" && parent.child_elements().next().is_some_and(is_laid_out);
+        let has_code_lines = has_code_lines(parent);
         for node in parent.children() {
-            match page.role(node) {
-                Role::Text if lays_out && node.text().trim().is_empty() => {}
-                Role::Text => self.push(node.text()),
-                Role::LineBreak => {
-                    self.text.push('\n');
-                    self.line_ended = false;
-                }
+            let (role, side) = (self.page.role(node), side_of(node).unwrap_or(side));
+            match role {
+                Role::Text if lays_out && node.is_text() && node.text().trim().is_empty() => {}
+                Role::Text => self.push(self.page.text(node), side),
+                Role::LineBreak => self.end_line(),
                 Role::Skip => {}
-                _ if node.tag() == "button" || is_gutter(node) => {}
-                role if is_line(node, role) => self.line(page, node),
-                _ => self.read(page, node),
+                _ if node.tag() == "button" || self.is_number(node) => {}
+                _ if has_code_lines || is_line(node, role) => self.line(node, side),
+                _ => self.children(node, side),
             }
         }
     }
 
-    fn line(&mut self, page: &View<'_>, line: Node<'_>) {
-        if !self.text.is_empty() && !self.text.ends_with('\n') {
-            self.text.push('\n');
+    /// A number in the code may be a link to itself too, but does not start its line.
+    fn is_number(&self, node: Node<'_>) -> bool {
+        (self.is_at_start() || node.is(Hints::GUTTER)) && is_gutter(node)
+    }
+
+    fn is_at_start(&self) -> bool {
+        self.line.old.is_empty() && self.line.new.is_empty()
+    }
+
+    fn line(&mut self, line: Node<'v>, side: Side) {
+        if !self.is_at_start() {
+            self.end_line();
         }
-        let start = self.text.len();
+        let start = self.done.len();
         self.line_ended = false;
-        self.read(page, line);
-        if self.text.len() == start || !self.text.ends_with('\n') {
-            self.text.push('\n');
+        if line.tag() == "tr" {
+            self.row(line, side);
+        } else {
+            self.children(line, side);
+        }
+        if self.done.len() == start || !self.is_at_start() {
+            self.end_line();
             self.line_ended = true;
         }
     }
 
-    fn push(&mut self, text: &str) {
-        let repeats = std::mem::take(&mut self.line_ended) && text.starts_with('\n');
-        self.text.push_str(&text[usize::from(repeats)..]);
+    /// A row has numbers, perhaps a sign, and code. A diff in two columns has all that twice.
+    fn row(&mut self, row: Node<'v>, mut side: Side) {
+        let page = self.page;
+        let cells =
+            || row.child_elements().filter(|&it| it.tag() == "td" && page.role(it) != Role::Skip);
+        let is_code = |cell: &Node<'v>| !is_gutter(*cell) && !is_sign(page, *cell);
+        let rest = || cells().skip_while(|it| !is_code(it));
+        if cells().filter(is_code).count() == 2 && !rest().all(|it| is_code(&it)) {
+            let text = |cell| page.shown(cell).map(|it| page.text(it)).collect::<String>();
+            let mut halves =
+                cells().filter(is_code).map(|cell| text(cell).trim_end().replace('\n', ""));
+            let [old, new] = [(); 2].map(|()| halves.next().unwrap_or_default());
+            self.line = Line { old, new };
+            return;
+        }
+        for cell in cells().filter(|&it| !is_gutter(it)) {
+            if is_sign(page, cell) {
+                let marked = cell.and_descendants().find_map(|it| it.attr(Attr::Change));
+                side = side_named(marked.unwrap_or(&page.line(cell))).unwrap_or(side);
+            } else {
+                self.children(cell, side_of(cell).unwrap_or(side));
+            }
+        }
+    }
+
+    fn push(&mut self, text: &str, side: Side) {
+        let repeats =
+            !text.is_empty() && std::mem::take(&mut self.line_ended) && text.starts_with('\n');
+        for (index, part) in text[usize::from(repeats)..].split('\n').enumerate() {
+            if index > 0 {
+                self.end_line();
+            }
+            self.line.old.push_str(if side == Side::New { "" } else { part });
+            self.line.new.push_str(if side == Side::Old { "" } else { part });
+        }
+    }
+
+    fn end_line(&mut self) {
+        self.done.push(std::mem::take(&mut self.line));
+        self.line_ended = false;
     }
 }
 
+fn side_of(node: Node<'_>) -> Option<Side> {
+    match node.tag() {
+        "" => None,
+        "ins" => Some(Side::New),
+        "del" | "s" | "strike" => Some(Side::Old),
+        _ if node.is(Hints::ADDED) != node.is(Hints::REMOVED) => {
+            Some(if node.is(Hints::ADDED) { Side::New } else { Side::Old })
+        }
+        _ => side_named(node.attr(Attr::Change)?),
+    }
+}
+
+fn side_named(change: &str) -> Option<Side> {
+    match change {
+        "+" => Some(Side::New),
+        "-" | "−" => Some(Side::Old),
+        _ if Hints::of_name(change).contains(Hints::ADDED) => Some(Side::New),
+        _ => Hints::of_name(change).contains(Hints::REMOVED).then_some(Side::Old),
+    }
+}
+
+/// Whether a cell is only there for the `+` or the `-` of the code that follows it.
+fn is_sign<'v>(page: &View<'v>, cell: Node<'v>) -> bool {
+    cell.size() <= 4
+        && !cell.classes().any(|class| class.contains("code") || class.contains("content"))
+        && cell.following_siblings().any(|it| !it.is_text())
+        && matches!(page.line(cell).as_str(), "" | "+" | "-" | "−")
+}
+
+/// Whether each line is a `<code>` of its own, with nothing between them.
+fn has_code_lines(parent: Node<'_>) -> bool {
+    let breaks = |it: Node<'_>| it.tag() == "br" || it.text().contains('\n');
+    let is_one_line = |it: Node<'_>| it.tag() == "code" && !it.descendants().any(breaks);
+    // Other highlighters give each token a `<code>`, whose class tells what it is.
+    let class = || parent.children().next().and_then(|it| it.attr(Attr::Class));
+    parent.tag() == "pre"
+        && parent.children().nth(1).is_some()
+        && parent.children().all(|it| is_one_line(it) && it.attr(Attr::Class) == class())
+}
+
 fn is_line(node: Node<'_>, role: Role) -> bool {
-    let is_line_class = |class| matches!(class, "line" | "code-line" | "token-line" | "ec-line");
-    (role.is_block() && !matches!(node.tag(), "td" | "code")) || node.classes().any(is_line_class)
+    (role.is_block() && !matches!(node.tag(), "td" | "code")) || node.is(Hints::LINE)
 }
 
 /// The language that the listing, its `<code>` or a close wrapper names.

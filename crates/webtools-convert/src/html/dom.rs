@@ -9,6 +9,7 @@ use std::ops::Range;
 use html5ever::LocalName;
 
 use super::attr::{Attr, Attribute, value_of};
+use super::hints::Hints;
 
 /// A node's place in document order. The root is 0.
 pub(super) type NodeId = usize;
@@ -40,6 +41,7 @@ pub(super) struct Head<'a> {
     pub scripts: Vec<Script<'a>>,
     /// The source of each `<noscript>` that was passed over.
     pub noscripts: Vec<&'a str>,
+    pub styles: Vec<&'a str>,
 }
 
 impl<'a> Head<'a> {
@@ -68,6 +70,7 @@ pub(super) struct NodeData {
     pub parent: u32,
     /// The first node after this one's descendants.
     pub end: u32,
+    pub hints: Hints,
 }
 
 impl Dom<'_> {
@@ -133,6 +136,15 @@ impl<'d> Node<'d> {
         self.attr(name).is_some()
     }
 
+    pub(super) fn hints(self) -> Hints {
+        self.data().hints
+    }
+
+    /// Whether the element has any of these hints.
+    pub(super) fn is(self, hints: Hints) -> bool {
+        self.hints().intersects(hints)
+    }
+
     pub(super) fn attr_is(self, name: Attr, keyword: &str) -> bool {
         self.attr(name).is_some_and(|value| value.trim_ascii().eq_ignore_ascii_case(keyword))
     }
@@ -151,15 +163,22 @@ impl<'d> Node<'d> {
 
     /// The properties and values of the `style` attribute.
     pub(super) fn styles(self) -> impl Iterator<Item = (&'d str, &'d str)> {
-        let rules = self.attr(Attr::Style).into_iter().flat_map(|style| style.split(';'));
-        rules.filter_map(|rule| rule.split_once(':')).map(|(property, value)| {
-            (property.trim(), value.split('!').next().unwrap_or_default().trim())
-        })
+        declarations(self.attr(Attr::Style).unwrap_or_default())
     }
 
     /// The first node after this one's descendants.
     pub(super) fn end(self) -> NodeId {
         self.data().end as usize
+    }
+
+    /// How many nodes this one and its descendants are.
+    pub(super) fn size(self) -> usize {
+        self.end() - self.id
+    }
+
+    /// Another node of the same page.
+    pub(super) fn at(self, id: NodeId) -> Self {
+        self.dom.node(id)
     }
 
     pub(super) fn contains(self, id: NodeId) -> bool {
@@ -172,20 +191,17 @@ impl<'d> Node<'d> {
     }
 
     /// From the parent up to the root.
-    pub(super) fn ancestors(self) -> impl Iterator<Item = Self> {
-        std::iter::successors(Some(self), |node| (node.id > 0).then(|| node.parent())).skip(1)
+    pub(super) fn ancestors(self) -> impl Iterator<Item = Self> + Clone {
+        self.and_ancestors().skip(1)
+    }
+
+    pub(super) fn and_ancestors(self) -> impl Iterator<Item = Self> + Clone {
+        std::iter::successors(Some(self), |node| (node.id > 0).then(|| node.parent()))
     }
 
     pub(super) fn children(self) -> impl Iterator<Item = Self> {
         let child = move |id| (id < self.end()).then(|| self.dom.node(id));
         std::iter::successors(child(self.id + 1), move |previous| child(previous.end()))
-    }
-
-    /// Whether an element ends exactly where this node starts.
-    pub(super) fn follows_element(self) -> bool {
-        let before = self.dom.node(self.id.saturating_sub(1));
-        before.id != self.parent().id
-            && (!before.is_text() || before.parent().id != self.parent().id)
     }
 
     pub(super) fn following_siblings(self) -> impl Iterator<Item = Self> {
@@ -202,8 +218,19 @@ impl<'d> Node<'d> {
         (self.id + 1..self.end()).map(move |id| self.dom.node(id))
     }
 
+    pub(super) fn and_descendants(self) -> impl Iterator<Item = Self> {
+        (self.id..self.end()).map(move |id| self.dom.node(id))
+    }
+
     /// All text below this node, seen or not, as written.
     pub(super) fn all_text(self) -> String {
         self.descendants().map(Node::text).collect()
     }
+}
+
+/// The properties and values of an inline style.
+pub(super) fn declarations(style: &str) -> impl Iterator<Item = (&str, &str)> {
+    style.split(';').filter_map(|rule| rule.split_once(':')).map(|(property, value)| {
+        (property.trim(), value.split('!').next().unwrap_or_default().trim())
+    })
 }

@@ -1,27 +1,31 @@
 //! HTML to Markdown: parse once, choose, render.
 //!
-//! [`parse`] builds a [`dom`], [`view`] gives each node a role, [`select`] chooses the main content
-//! and [`render`] writes it. A page that shows next to nothing is read again for what it hides.
+//! [`parse`] builds a [`dom`] with [`hints`], [`view`] says what each node is to a reader, [`select`]
+//! chooses the main content and [`render`] writes it, with the help of [`code`], [`table`] and
+//! [`math`]. A page that shows next to nothing, or whose body is [`late`], is read again for what it
+//! hides.
 
 mod attr;
 mod code;
 mod dom;
+mod hints;
+mod late;
+mod masked;
 mod math;
 mod metadata;
 mod parse;
 mod render;
 mod select;
 mod table;
-mod tabs;
+mod text;
 mod view;
-mod visibility;
 
 use self::dom::Dom;
 use self::parse::{Noscript, parse};
 #[cfg(feature = "unstable-training")]
 pub use self::select::training;
 use self::select::{Model, Selection};
-use self::view::{Hidden, View};
+use self::view::{Hidden, Role, View};
 use crate::{Converted, Error, Format, Input, Via};
 
 /// A page with fewer bytes of prose than this, outside its menus, is nearly empty.
@@ -29,6 +33,7 @@ const NEARLY_EMPTY: usize = 200;
 
 const NEEDS_SCRIPTS: &str = "the page needs JavaScript for its content";
 const READ_HIDDEN: &str = "includes hidden or noscript text, as the page shows little else";
+const READ_LATE: &str = "includes text that is hidden until a script shows it";
 const LEFT_OUT: &str = "much was left out; format \"full\" has it";
 const FLATTENED: &str = "over-deep markup was flattened";
 const LOST_LINKS: &str = "later link addresses were left out for their bulk";
@@ -43,9 +48,13 @@ fn convert_with(html: &str, model: Option<&Model>, input: &Input<'_>) -> Result<
         converted.metadata = metadata::facts(page, input);
         match shows {
             Shows::Content => {}
+            Shows::LateContent => converted.notes.push(READ_LATE.into()),
             Shows::HiddenContent => converted.notes.push(READ_HIDDEN.into()),
             Shows::Little { prose } => {
-                let is_shell = !page.dom.head.scripts.is_empty() && prose < NEARLY_EMPTY / 2;
+                let is_frameset =
+                    || page.shown(page.dom.root()).any(|it| page.role(it) == Role::Frame);
+                let is_shell =
+                    !page.dom.head.scripts.is_empty() && prose < NEARLY_EMPTY / 2 && !is_frameset();
                 let is_bare = is_shell || prose < NEARLY_EMPTY / 8;
                 let enough = prose + if is_bare { 1 } else { NEARLY_EMPTY };
                 converted.needs_scripts = is_shell;
@@ -59,8 +68,12 @@ fn convert_with(html: &str, model: Option<&Model>, input: &Input<'_>) -> Result<
 
 enum Shows {
     Content,
+    /// Its body is hidden until a script shows it.
+    LateContent,
     HiddenContent,
-    Little { prose: usize },
+    Little {
+        prose: usize,
+    },
 }
 
 /// Calls `read` with the page as a reader sees it, or with its hidden parts if it shows little else.
@@ -73,7 +86,10 @@ fn with_page<T>(
     let page = View::new(&dom, Hidden::Skip);
     let prose = select::prose_length(&page, NEARLY_EMPTY);
     if prose >= NEARLY_EMPTY {
-        return read(&page, Shows::Content);
+        return match late::bodies(&page).as_slice() {
+            [] => read(&page, Shows::Content),
+            late => read(&View::new(&dom, Hidden::ReadOnly(late)), Shows::LateContent),
+        };
     }
     // A short page is not an empty one: what is hidden has to be much more.
     let enough = prose + NEARLY_EMPTY;

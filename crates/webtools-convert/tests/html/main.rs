@@ -1,9 +1,13 @@
 //! HTML conversion, through the public API.
 
+mod code;
+mod figures;
+mod formulas;
 mod limits;
 mod markdown;
 mod page;
 mod selection;
+mod verdicts;
 
 use webtools_convert::{Converted, Format, Input};
 
@@ -22,9 +26,13 @@ fn convert(html: &str, format: Format) -> Converted {
 /// Checks that each piece of HTML, as a whole page, gives its Markdown.
 #[track_caller]
 fn check(cases: &[(&str, &str)]) {
-    for (html, markdown) in cases {
-        assert_eq!(convert(html, Format::Full).content, *markdown, "from {html}");
-    }
+    let results =
+        cases.iter().map(|&(html, wanted)| (html, wanted, convert(html, Format::Full).content));
+    let wrong = results.filter(|(_, wanted, got)| got != wanted);
+    let wrong: String = wrong
+        .map(|(html, wanted, got)| format!("\n{html}\n gives {got:?}\n   not {wanted:?}"))
+        .collect();
+    assert!(wrong.is_empty(), "{wrong}");
 }
 
 /// A page with a menu and a footer, and `body` in the middle of its article.

@@ -49,6 +49,9 @@ fn lists() {
             "- [x] a\n- [ ] b",
         ),
         ("<ul><li><h3>A</h3>b<li><h3>C</h3></ul>", "### A\n\nb\n\n### C"),
+        ("<ol type=a start=26><li>a<li>b<li value=4 type=I>c</ol>", "z. a\naa. b\nIV. c"),
+        ("<ol reversed><li>a<li>b<li value=9>c<li>d</ol>", "4. a\n3. b\n9. c\n8. d"),
+        ("<ol style='list-style: lower-roman inside'><li>a<li>b</ol>", "i. a\nii. b"),
         ("<dl><dt>a<dd>b<dt>c<dd>d</dl>", "**a**\nb\n\n**c**\nd"),
     ]);
 }
@@ -97,7 +100,7 @@ fn tables() {
         ),
         (
             "<table><tr><th colspan=2>a<th>b<tr><td rowspan=2>c<td>d<td>e<tr><td>f<td>g</table>",
-            "| a | | b |\n|---|---|---|\n| c | d | e |\n| c | f | g |",
+            "| a | a | b |\n|---|---|---|\n| c | d | e |\n| c | f | g |",
         ),
         ("<table><tr><th>a<td>b<tr><th>c<td>d</table>", "| | |\n|---|---|\n| a | b |\n| c | d |"),
         ("<table><tr><th>a<tr><td>b<td>c</table>", "| a | |\n|---|---|\n| b | c |"),
@@ -108,6 +111,80 @@ fn tables() {
         ("<table><tr><td>a<td><h2>B</h2>c<tr><td>d<td>e</table>", "a\n\n## B\n\nc\n\nd\n\ne"),
         ("<table role=presentation><tr><td>a<td>b<tr><td>c<td>d</table>", "a\n\nb\n\nc\n\nd"),
     ]);
+}
+
+#[test]
+fn tables_built_in_other_ways() {
+    let table = "| a | b |\n|---|---|\n| 1 | 40 |\n| 2 | 50 |";
+    let built = |table: &str, row: &str, cell: &str| {
+        let row = |a, b| format!("<div {row}><span {cell}>{a}</span><span {cell}>{b}</span></div>");
+        format!(
+            "<div {table}>{}<div>{}{}</div></div>",
+            row("a", "b"),
+            row("1", "40"),
+            row("2", "50")
+        )
+    };
+    check(&[
+        (&built("role=grid", "role=row", "role=gridcell"), table),
+        (
+            &built("style=display:table", "style=display:table-row", "style=display:table-cell"),
+            table,
+        ),
+        (&built("class=divTable", "class=divTableRow", "class=divTableCell"), table),
+        (&built("", "role=row", "role=cell"), "a b\n\n1 40\n\n2 50"),
+        (
+            "<table><tr><th>a<tr><td>1<tr><td>2</table><div><table><tr><th>b<th><tr><td>40<td><tr><td>50<td></table></div>",
+            "| a | b | |\n|---|---|---|\n| 1 | 40 | |\n| 2 | 50 | |",
+        ),
+        ("<table><tr><th>a<th>b</table><table><tr><td>1<td>40<tr><td>2<td>50</table>", table),
+        (
+            "<table><tr><th>a<th>b<th>c<tr><td colspan=3>All<tr><td>d<td colspan=2>Free</table>",
+            "| a | b | c |\n|---|---|---|\n| All |\n| d | Free | Free |",
+        ),
+        (
+            "<table><tr><th>a<th>b<tr><td style=visibility:hidden>x<td>c</table>",
+            "| a | b |\n|---|---|\n| | c |",
+        ),
+    ]);
+}
+
+#[test]
+fn frames_and_drawings() {
+    check(&[
+        ("<iframe src=/a title='A [b]'></iframe>", "[Embedded: A (b)](https://example.com/a)"),
+        (
+            "<frameset><frame src=/a><frame src=/b></frameset>",
+            "[Embedded](https://example.com/a)\n[Embedded](https://example.com/b)",
+        ),
+        (
+            "<object data=/a.pdf>No viewer</object>",
+            "[Embedded](https://example.com/a.pdf)\nNo viewer",
+        ),
+        (
+            "a<iframe srcdoc='<h2>B &amp;amp; c</h2><p>d' src=/x></iframe>e",
+            "a\n\n## B & c\n\nd\n\ne",
+        ),
+        (
+            "a<iframe src=/t width=1></iframe><iframe src=/ads/1></iframe><iframe src=about:blank></iframe>",
+            "a",
+        ),
+        (
+            "<svg><text>IF</text><text><tspan>not</tspan><tspan>set</tspan></text>\
+             <foreignObject><div>a &lt; b</div></foreignObject></svg>",
+            "[Diagram labels: IF · not set · a < b]",
+        ),
+        ("Full:<svg><circle/><text>85%</text></svg>", "Full: 85%"),
+    ]);
+}
+
+#[test]
+fn an_address_is_not_repeated_while_it_is_in_sight() {
+    let link = "<p><a href=/a>a</a>";
+    let html = format!("<a href=/a></a>{link}{link}<p>{}{link}", "word ".repeat(700));
+    let content = convert(&html, Format::Full).content;
+    assert!(content.starts_with("[a](https://example.com/a)\n\na\n\nword"), "{content}");
+    assert!(content.ends_with("word\n\n[a](https://example.com/a)"), "{content}");
 }
 
 #[test]
@@ -178,6 +255,11 @@ fn unseen_text() {
         ("a<p style=opacity:0>x<p style='height:0;overflow:hidden'>x<dialog>x</dialog>", "a"),
         ("a<template>x</template><noscript>x</noscript><svg><text>x</text></svg><!-- x -->", "a"),
         ("<p class='hidden md:block'>a<p hidden=until-found>b", "a\n\nb"),
+        ("a<p class=tw-hidden>x<p class=md:hidden>x<p class=u-hide>x", "a"),
+        (
+            "<p class=overflow-hidden>a<p class=field--label-hidden>b<p class=max-md:hidden>c",
+            "a\n\nb\n\nc",
+        ),
         ("<div style=font-size:0><p style=font-size:9px>a</div>", "a"),
         ("<p>a</p><template id=B:0></template><p>c</p><div hidden id=S:0>b</div>", "a\n\nb\n\nc"),
         ("<x-y><template shadowrootmode=open>a</template></x-y>", "a"),

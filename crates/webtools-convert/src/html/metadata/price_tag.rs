@@ -4,7 +4,6 @@ use super::marks;
 use super::offer::{Price, shown_amount};
 use super::subject::{Phrase, Subject};
 use crate::html::dom::Node;
-use crate::html::view::Role;
 use crate::metadata::words::Words;
 
 /// A gallery, a rating and a summary may stand between the headline and the price.
@@ -93,7 +92,8 @@ pub(super) fn read(subject: &Subject<'_>) -> PriceTag {
 
 /// Whether an element shows what something used to cost.
 pub(super) fn is_former(subject: &Subject<'_>, element: Node<'_>) -> bool {
-    marks::lineage(element).take(4).any(|it| subject.page.role(it) == Role::Struck)
+    let texts = element.children().filter(|it| it.is_text());
+    marks::lineage(element).take(4).chain(texts).any(|it| subject.page.is_struck(it))
         || marks::is_within(element, 1, &FORMER_NAMES)
 }
 

@@ -12,14 +12,14 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashMapExt};
-use html5ever::LocalName;
 use html5ever::tokenizer::{self, TagKind, TokenSink};
 use html5ever::tree_builder::{Tracer, TreeBuilder, TreeBuilderOpts};
+use html5ever::{LocalName, local_name};
 
-pub(super) use self::scan::every_attribute;
-use self::scan::{Scanner, StartTag, Token};
+use self::scan::StartTag;
+pub(super) use self::scan::{Scanner, Token, attributes_of, every_attribute};
 use self::sink::{Handle, Sink, attribute_ticket};
-use super::attr::{Attr, value_of};
+use super::attr::{Attr, Attribute, value_of};
 use super::dom::{Dom, Node, Script};
 use crate::{Error, ErrorKind, Input};
 
@@ -136,8 +136,9 @@ impl<'a> Parser<'a> {
             "meta" | "link" | "base" => self.read_declaration(&tag.name),
             "source" | "frameset" | "plaintext" => {}
             // Left unclosed, each of these lengthens a list that the builder searches at every tag.
-            "object" | "applet" | "marquee" => {}
-            "noscript" if self.noscript == Noscript::Read => {}
+            "applet" | "marquee" => {}
+            "object" | "embed" | "frame" => self.frame(tag),
+            "noscript" | "noframes" if self.noscript == Noscript::Read => {}
             "script" | "style" | "title" | "textarea" | "noscript" | "iframe" | "noembed"
             | "noframes" | "xmp" => self.raw_element(tag),
             "svg" => self.drawing(tag),
@@ -229,15 +230,38 @@ impl<'a> Parser<'a> {
             }
             "script" => self.dom.head.scripts.push(Script { kind, id, src, text }),
             "noscript" => self.dom.head.noscripts.push(text),
+            "style" => self.dom.head.styles.push(text),
+            "iframe" => self.frame(tag),
             _ => {}
         }
     }
 
-    /// Keeps an `<svg>` for its label, and skips its shapes.
+    /// Everything that shows another address becomes an empty `<iframe>`.
+    fn frame(&mut self, tag: StartTag<'a>) {
+        let name = local_name!("iframe");
+        self.open(&StartTag { name: name.clone(), ..tag });
+        self.send_tag(TagKind::EndTag, name);
+    }
+
+    /// Keeps an `<svg>` as one node, with its shapes as unparsed source.
     fn drawing(&mut self, tag: StartTag<'a>) {
-        let mut depth = usize::from(!tag.self_closing);
-        self.open(&StartTag { self_closing: true, ..tag });
-        let mut embeds_html = false;
+        let start = self.dom.attributes.len() as u32;
+        self.dom.attributes.extend_from_slice(self.scanner.attributes());
+        let inside = self.scanner.rest();
+        let next = if tag.self_closing { None } else { self.skip_shapes() };
+        let value = &inside[..inside.len() - self.scanner.rest().len()];
+        self.dom.attributes.push(Attribute { name: Attr::Source, value });
+        let attrs = vec![attribute_ticket(start..self.dom.attributes.len() as u32)];
+        let bare = bare_tag(TagKind::StartTag, tag.name);
+        self.send(tokenizer::TagToken(tokenizer::Tag { attrs, self_closing: true, ..bare }));
+        if let Some(token) = next {
+            self.token(token);
+        }
+    }
+
+    /// Moves beyond the end of a drawing, and gives the token that ended it if it was never closed.
+    fn skip_shapes(&mut self) -> Option<Token<'a>> {
+        let (mut depth, mut embeds_html) = (1, false);
         while depth > 0
             && let Some(token) = self.scanner.next()
         {
@@ -254,11 +278,12 @@ impl<'a> Parser<'a> {
                 "div" | "p" | "span" | "li" | "ul" | "button" | "table" | "td" | "h1" | "h2"
                     if !embeds_html =>
                 {
-                    return self.token(token);
+                    return Some(token);
                 }
                 _ => {}
             }
         }
+        None
     }
 
     /// An attribute of the latest tag.

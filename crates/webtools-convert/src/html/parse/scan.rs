@@ -14,7 +14,7 @@ use crate::html::attr::{Attr, Attribute};
 const LONGEST_VALUE: usize = 4000;
 
 #[derive(Debug)]
-pub(super) enum Token<'a> {
+pub(in crate::html) enum Token<'a> {
     /// Text with its character references still encoded.
     Text(&'a str),
     /// The inside of a CDATA section.
@@ -24,14 +24,14 @@ pub(super) enum Token<'a> {
 }
 
 #[derive(Debug)]
-pub(super) struct StartTag<'a> {
+pub(in crate::html) struct StartTag<'a> {
     pub name: LocalName,
     /// The attributes as written. [`Scanner::attributes`] has them parsed.
     pub source: &'a str,
     pub self_closing: bool,
 }
 
-pub(super) struct Scanner<'a> {
+pub(in crate::html) struct Scanner<'a> {
     html: &'a str,
     at: usize,
     xml: bool,
@@ -39,7 +39,7 @@ pub(super) struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    pub(super) fn new(html: &'a str, xml: bool) -> Self {
+    pub(in crate::html) fn new(html: &'a str, xml: bool) -> Self {
         Self { html, at: 0, xml, attributes: Vec::new() }
     }
 
@@ -48,8 +48,13 @@ impl<'a> Scanner<'a> {
         &self.attributes
     }
 
+    /// What has not been scanned yet.
+    pub(super) fn rest(&self) -> &'a str {
+        &self.html[self.at..]
+    }
+
     /// Takes everything up to the end tag of an element whose content is not markup.
-    pub(super) fn raw_text(&mut self, name: &str) -> &'a str {
+    pub(in crate::html) fn raw_text(&mut self, name: &str) -> &'a str {
         let rest = &self.html[self.at..];
         // Old pages write one script from another inside `<!-- -->`, and its end tag ends nothing.
         let (mut in_comment_since, mut in_written_script) = (None, false);
@@ -147,7 +152,8 @@ impl<'a> Scanner<'a> {
             // Half a formula is worse than none, as another copy may be whole.
             && (name != Attr::Tex || value.len() <= LONGEST_VALUE)
         {
-            let value = &value[..value.floor_char_boundary(LONGEST_VALUE)];
+            let longest = if name == Attr::SrcDoc { value.len() } else { LONGEST_VALUE };
+            let value = &value[..value.floor_char_boundary(longest)];
             self.attributes.push(Attribute { name, value });
         }
     }
@@ -207,13 +213,17 @@ pub(in crate::html) fn every_attribute(
         Some(tag)
     });
     tags.flat_map(|tag| {
-        let mut source = Scanner::new(tag.source, false);
-        std::iter::from_fn(move || {
-            source.take_run(|byte| byte.is_ascii_whitespace() || byte == b'/');
-            source.peek(0)?;
-            let (name, value) = source.name_and_value();
-            Some((tag.name.clone(), name, value))
-        })
+        attributes_of(tag.source).map(move |(name, value)| (tag.name.clone(), name, value))
+    })
+}
+
+/// The name and the value as written of each attribute in a [`StartTag::source`].
+pub(in crate::html) fn attributes_of(source: &str) -> impl Iterator<Item = (&str, &str)> {
+    let mut source = Scanner::new(source, false);
+    std::iter::from_fn(move || {
+        source.take_run(|byte| byte.is_ascii_whitespace() || byte == b'/');
+        source.peek(0)?;
+        Some(source.name_and_value())
     })
 }
 

@@ -12,6 +12,7 @@ use html5ever::{ExpandedName, LocalName, Namespace, QualName, local_name, ns};
 use super::MAX_DEPTH;
 use crate::html::attr::{Attr, Attribute, value_of};
 use crate::html::dom::{Dom, NodeData};
+use crate::html::hints::{HintCache, Hints};
 
 /// The document is node 0, and nobody's child or sibling, so 0 also serves as "none".
 const NONE: u32 = 0;
@@ -121,7 +122,9 @@ impl Sink {
         dom.nodes.reserve_exact(linked.len());
         // Each level holds its place in `dom` and the next of its children to visit.
         let mut open = vec![(0, linked[0].first)];
-        dom.nodes.push(NodeData { tag: linked[0].tag.take(), span: 0..0, parent: 0, end: 0 });
+        let (tag, hints) = (linked[0].tag.take(), Hints::empty());
+        dom.nodes.push(NodeData { tag, span: 0..0, parent: 0, end: 0, hints });
+        let mut known = HintCache::default();
         while let Some((parent, child)) = open.last_mut() {
             let (parent, id) = (*parent, dom.nodes.len() as u32);
             if *child == NONE {
@@ -137,7 +140,9 @@ impl Sink {
                 open.push((parent, node.first));
                 continue;
             }
-            dom.nodes.push(NodeData { tag: node.tag, span: node.span, parent, end: id + 1 });
+            let own = node.span.start as usize..node.span.end as usize;
+            let hints = if node.tag.is_some() { known.read(&dom.attributes[own]) } else { hints };
+            dom.nodes.push(NodeData { tag: node.tag, span: node.span, parent, end: id + 1, hints });
             if node.first != NONE {
                 open.push((id, node.first));
             }

@@ -1,19 +1,12 @@
-//! Headings, lists, quotes, code blocks and tables.
-
-use std::ops::Range;
+//! Paragraphs, headings, labels, quotes and code blocks.
 
 use super::Renderer;
 use super::writer::{Context, Gap};
 use crate::Error;
-use crate::html::attr::Attr;
-use crate::html::code;
+use crate::html::code::{self, Listing};
 use crate::html::dom::Node;
-use crate::html::table::{Grid, Slot};
+use crate::html::select::Label;
 use crate::html::view::Role;
-
-/// A cell that spans rows is repeated in each, so that a row can be read alone, unless it is longer
-/// than this.
-const LONGEST_REPEAT: usize = 80;
 
 impl<'r> Renderer<'r> {
     /// Lists stay tight, whatever blocks their items are made of.
@@ -21,22 +14,37 @@ impl<'r> Renderer<'r> {
         self.writer.gap(if self.list_depth > 0 { Gap::Line } else { Gap::Paragraph });
     }
 
-    fn is_flowing(&self) -> bool {
+    pub(super) fn is_flowing(&self) -> bool {
         self.writer.context == Context::Flow
     }
 
     pub(super) fn block(&mut self, node: Node<'r>) -> Result<(), Error> {
         self.block_gap();
-        if self.selection.sets_off(node) && self.markup && self.list_depth == 0 {
-            self.put("---");
-            self.block_gap();
-        }
         if node.tag() == "dd" {
             self.writer.narrow_gap(Gap::Line);
         }
         self.children(node)?;
         self.block_gap();
         Ok(())
+    }
+
+    /// Writes what the page shows only by a post's frame or a figure's place.
+    pub(super) fn introduce(&mut self, node: Node<'r>, label: Label) {
+        if self.page.role(node).is_block() {
+            self.block_gap();
+        }
+        if label == Label::Score {
+            self.writer.gap(Gap::Space);
+            return self.text("Score: ");
+        }
+        if self.list_depth == 0 && self.is_flowing() {
+            self.put("---");
+            self.block_gap();
+        }
+        if label == Label::AcceptedAnswer {
+            self.text("Accepted answer");
+            self.block_gap();
+        }
     }
 
     pub(super) fn tab_label(&mut self, label: &str) {
@@ -51,6 +59,7 @@ impl<'r> Renderer<'r> {
         // A label with structure of its own, such as a signature, needs no more.
         let is_words = |node: Node<'_>| {
             matches!(self.page.role(node), Role::Text | Role::Inline | Role::Control)
+                && !node.text().contains('*')
         };
         if self.page.shown(node).all(is_words) {
             self.marked(node, "**")?;
@@ -100,46 +109,6 @@ impl<'r> Renderer<'r> {
         Ok(())
     }
 
-    pub(super) fn list(&mut self, list: Node<'r>) -> Result<(), Error> {
-        self.block_gap();
-        let mut number = (list.tag() == "ol").then(|| list.number(Attr::Start).unwrap_or(1));
-        for child in list.children() {
-            if self.page.role(child) != Role::Item {
-                self.node(child)?;
-                continue;
-            }
-            if self.selection.keeps(child) {
-                self.item(child, number)?;
-            }
-            number = number.map(|number| number.saturating_add(1));
-        }
-        self.block_gap();
-        Ok(())
-    }
-
-    pub(super) fn item(&mut self, item: Node<'r>, number: Option<usize>) -> Result<(), Error> {
-        self.writer.gap(Gap::Line);
-        // An item that opens with a heading is a card or a step, and a bullet would hide the
-        // heading from an outline.
-        let first = self.page.shown(item).find(|&it| {
-            matches!(self.page.role(it), Role::Heading(_)) || !it.text().trim().is_empty()
-        });
-        if first.is_some_and(|it| !it.is_text()) && self.list_depth == 0 && number.is_none() {
-            return self.block(item);
-        }
-        let marker = number.map_or_else(|| "- ".to_owned(), |number| format!("{number}. "));
-        let indent = &"      "[..marker.len().min(6)];
-        let entered = self.markup && self.is_flowing() && self.writer.enter(marker, indent);
-        self.list_depth += 1;
-        self.children(item)?;
-        self.list_depth -= 1;
-        if entered {
-            self.writer.leave();
-        }
-        self.writer.gap(Gap::Line);
-        Ok(())
-    }
-
     pub(super) fn quote(&mut self, quote: Node<'r>) -> Result<(), Error> {
         self.block_gap();
         let entered = self.markup && self.is_flowing() && self.writer.enter("> ".into(), "> ");
@@ -152,7 +121,7 @@ impl<'r> Renderer<'r> {
     }
 
     pub(super) fn code_block(&mut self, listing: Node<'r>) {
-        let text = code::text(self.page, listing);
+        let Listing { text, is_diff } = Listing::read(self.page, listing);
         if text.is_empty() {
             return;
         }
@@ -162,7 +131,8 @@ impl<'r> Renderer<'r> {
             let marks = self.writer.suspend_marks();
             if self.markup {
                 let fence = "`".repeat(longest_backtick_run(&text).max(2) + 1);
-                self.put(&format!("{fence}{}", code::language(listing).unwrap_or_default()));
+                let language = if is_diff { Some("diff") } else { code::language(listing) };
+                self.put(&format!("{fence}{}", language.unwrap_or_default()));
                 self.writer.verbatim_lines(text.lines().chain([fence.as_str()]));
             } else {
                 self.put(&text);
@@ -175,81 +145,6 @@ impl<'r> Renderer<'r> {
             }
         }
         self.block_gap();
-    }
-
-    pub(super) fn table(&mut self, table: Node<'r>) -> Result<(), Error> {
-        if !self.is_flowing() {
-            return self.block(table);
-        }
-        for caption in table.children().filter(|child| child.tag() == "caption") {
-            self.node(caption)?;
-        }
-        let grid = Grid::new(self.page, table);
-        let marks = self.writer.suspend_marks();
-        self.writer.gap(Gap::Paragraph);
-        let width = grid.width();
-        let mut above = vec![0..0; width];
-        for (y, row) in grid.rows.iter().enumerate() {
-            if y == 0 && !grid.has_header && self.markup {
-                self.put(&format!("|{}", " |".repeat(width)));
-                self.header_rule(width);
-            }
-            self.row(row, &mut above)?;
-            if y == 0 && grid.has_header && self.markup {
-                // Cells beyond the header's width would be no part of the table.
-                self.writer.out.push_str(&" |".repeat(width - row.len()));
-                self.header_rule(width);
-            }
-        }
-        self.writer.resume_marks(marks);
-        self.writer.gap(Gap::Paragraph);
-        Ok(())
-    }
-
-    fn header_rule(&mut self, width: usize) {
-        self.writer.gap(Gap::Line);
-        self.put(&format!("|{}", "---|".repeat(width)));
-        self.writer.gap(Gap::Line);
-    }
-
-    /// `above` holds where the latest cell of each column stands in the output.
-    fn row(&mut self, row: &[Slot<'r>], above: &mut [Range<usize>]) -> Result<(), Error> {
-        if let Some(Slot::Cell(first)) = row.iter().find(|slot| matches!(slot, Slot::Cell(_))) {
-            self.at = self.at.max(first.id);
-        }
-        self.put(if self.markup { "|" } else { "" });
-        for (x, (slot, above)) in row.iter().zip(above).enumerate() {
-            self.writer.out.push_str(match (self.markup, x) {
-                (true, _) => " ",
-                (false, 0) => "",
-                (false, _) => "\t",
-            });
-            let start = self.writer.out.len();
-            match *slot {
-                Slot::Cell(cell) => {
-                    // Plain text has no `<br>`, so there a cell's lines run on as a heading's do.
-                    self.writer.start_inside(if self.markup {
-                        Context::Cell
-                    } else {
-                        Context::OneLine
-                    });
-                    self.children(cell)?;
-                    self.writer.end_inside();
-                    *above = start..self.writer.out.len();
-                }
-                Slot::Above if above.len() > LONGEST_REPEAT => {
-                    self.writer.out.push_str("(as above)")
-                }
-                Slot::Above => self.writer.out.extend_from_within(above.clone()),
-                Slot::Empty => *above = 0..0,
-            }
-            if self.markup {
-                let is_empty = self.writer.out.len() == start;
-                self.writer.out.push_str(if is_empty { "|" } else { " |" });
-            }
-        }
-        self.writer.gap(Gap::Line);
-        Ok(())
     }
 }
 

@@ -30,13 +30,6 @@ impl<'r> Renderer<'r> {
     }
 
     fn words(&mut self, words: &str) {
-        // Style sheets set neighbouring elements apart, as in `<span>Price</span><span>$5</span>`.
-        if self.after_element
-            && let (Some(last), Some(first)) = (self.writer.touching(), words.chars().next())
-            && starts_new_word(last, first)
-        {
-            self.writer.gap(Gap::Space);
-        }
         if self.markup && self.writer.starts_bare_line() && looks_like_structure(words) {
             self.put("\\");
         }
@@ -45,20 +38,6 @@ impl<'r> Renderer<'r> {
         } else {
             self.put(words);
         }
-    }
-
-    pub(super) fn span(&mut self, node: Node<'r>) -> Result<(), Error> {
-        self.after_element |= node.follows_element();
-        self.children(node)
-    }
-
-    pub(super) fn control(&mut self, node: Node<'r>) -> Result<(), Error> {
-        if self.writer.touching().is_some_and(char::is_alphanumeric) {
-            self.writer.gap(Gap::Space);
-        }
-        self.children(node)?;
-        self.after_element = true;
-        Ok(())
     }
 
     pub(super) fn marked(&mut self, node: Node<'r>, mark: &'static str) -> Result<(), Error> {
@@ -75,14 +54,9 @@ impl<'r> Renderer<'r> {
 
     /// Keeps 10<sup>3</sup> from reading as 103. Footnote marks and ordinals need no sign.
     pub(super) fn script(&mut self, node: Node<'r>, sign: &str) -> Result<(), Error> {
-        let is_text = node.end() - node.id <= LARGEST_SCRIPT
-            && node.descendants().all(|it| {
-                !matches!(
-                    self.page.role(it),
-                    Role::Link | Role::Math | Role::Superscript | Role::Subscript
-                )
-            });
-        let text = if is_text { self.page.line(node) } else { String::new() };
+        let page = self.page;
+        let is_script = node.size() <= LARGEST_SCRIPT && !page.is_note_mark(node);
+        let text = if is_script { page.line(node) } else { String::new() };
         let needs_sign = text.chars().any(char::is_alphanumeric)
             && !text.starts_with('[')
             && !matches!(text.as_str(), "st" | "nd" | "rd" | "th" | "TM")
@@ -90,14 +64,28 @@ impl<'r> Renderer<'r> {
         if !needs_sign {
             return self.children(node);
         }
-        let is_simple = text.chars().all(char::is_alphanumeric);
-        self.put(&if is_simple { format!("{sign}{text}") } else { format!("{sign}({text})") });
+        let is_nested = |it| {
+            matches!(page.role(it), Role::Link | Role::Math | Role::Superscript | Role::Subscript)
+        };
+        if page.shown(node).any(is_nested) {
+            self.writer.open_mark(if sign == "^" { "^(" } else { "_(" }, ")");
+            self.children(node)?;
+            self.writer.close_mark();
+        } else if text.chars().all(char::is_alphanumeric) {
+            self.put(&format!("{sign}{text}"));
+        } else {
+            self.put(&format!("{sign}({text})"));
+        }
         Ok(())
     }
 
     pub(super) fn code(&mut self, node: Node<'r>) -> Result<(), Error> {
-        if self.page.shown(node).any(|it| self.page.role(it).is_block()) {
+        let is_structured = |it| self.page.role(it).is_block() || self.page.is_struck(it);
+        if self.page.shown(node).any(is_structured) {
             return self.children(node);
+        }
+        if self.page.shown(node).take(2).any(|it| self.page.is_apart(it)) {
+            self.writer.gap(Gap::Space);
         }
         let text = self.page.line(node);
         let edge_is_space = |edge: Option<char>| edge.is_some_and(char::is_whitespace);
@@ -111,7 +99,7 @@ impl<'r> Renderer<'r> {
             self.code_span(&text);
         }
         if linked {
-            self.writer.close_mark();
+            self.close_link();
         }
         if edge_is_space(node.descendants().last().and_then(|it| it.text().chars().next_back())) {
             self.writer.gap(Gap::Space);
@@ -166,14 +154,6 @@ fn tidy_run(text: &str) -> usize {
 /// Controls, soft hyphens, zero-width spaces and the private glyphs of icon fonts.
 fn is_invisible(c: char) -> bool {
     c.is_control() || matches!(c, '\u{ad}' | '\u{200b}' | '\u{feff}' | '\u{e000}'..='\u{f8ff}')
-}
-
-fn starts_new_word(last: char, first: char) -> bool {
-    let is_amount = first.is_ascii_digit() || "$€£".contains(first);
-    (first.is_uppercase()
-        && (last.is_lowercase() || last.is_ascii_digit() || ":.?!)".contains(last)))
-        || (is_amount && last.is_lowercase())
-        || (last.is_ascii_digit() && "$€£".contains(first))
 }
 
 /// Whether prose at the start of a line would be taken for a heading, a fence or a table.

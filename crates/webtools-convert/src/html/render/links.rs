@@ -1,11 +1,13 @@
 //! Links and images: absolute addresses, and only those worth their tokens.
 
+use foldhash::HashMap;
 use url::Url;
 
 use super::Renderer;
 use super::writer::{Context, Gap};
 use crate::html::attr::Attr;
-use crate::html::dom::{Dom, Node};
+use crate::html::dom::{Dom, Node, NodeId};
+use crate::html::masked;
 use crate::html::view::{Role, one_line};
 use crate::{Error, Input};
 
@@ -15,6 +17,9 @@ const LONGEST_URL: usize = 2000;
 const LARGEST_ICON: usize = 48;
 /// In nodes. Searching a larger link for text, once for each of its images, would be quadratic.
 const LARGEST_PICTURE_LINK: usize = 32;
+/// An address is not written again within this many bytes of output, which is a small part of a
+/// window, so the earlier copy is nearly always in sight.
+const REPEAT_DISTANCE: usize = 3000;
 
 #[derive(Default)]
 pub(super) struct Links {
@@ -25,8 +30,14 @@ pub(super) struct Links {
     /// many paragraphs, is otherwise repeated without limit.
     budget: usize,
     pub ran_out: bool,
-    /// The address of the latest link, and where its text ends in the output.
-    latest: (String, usize),
+    /// Where in the output each address last stood.
+    written: HashMap<String, usize>,
+    /// The address of the link that is open, and where the output ended before it.
+    open: Option<(String, usize)>,
+    /// Where the latest link ends in the output.
+    latest_end: usize,
+    /// The latest link whose address was left out as a repeat.
+    repeated: NodeId,
 }
 
 impl Links {
@@ -40,9 +51,25 @@ impl Links {
         Self { base, own, budget: 100_000 + 4 * input.bytes.len(), ..Self::default() }
     }
 
+    /// The links of a page inside this one.
+    pub(super) fn lend(&self) -> Self {
+        Self {
+            base: self.base.clone(),
+            own: self.own.clone(),
+            budget: self.budget,
+            ran_out: self.ran_out,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn take_back(&mut self, lent: &Self) {
+        (self.budget, self.ran_out) = (lent.budget, lent.ran_out);
+    }
+
     /// An address as Markdown can hold it, unless it leads nowhere new.
-    fn resolve(&mut self, written: &str) -> Option<String> {
-        let written = written.trim();
+    pub(super) fn resolve(&mut self, written: &str) -> Option<String> {
+        let unmasked = masked::address(written);
+        let written = unmasked.as_deref().unwrap_or(written).trim();
         let is_local = written.is_empty() || written.starts_with('#');
         if is_local || written.len() > LONGEST_URL || self.ran_out {
             return None;
@@ -82,11 +109,9 @@ fn bracket_safe(address: String) -> String {
 
 impl<'r> Renderer<'r> {
     pub(super) fn link(&mut self, link: Node<'r>) -> Result<(), Error> {
-        if link.follows_element() && self.writer.touching() == Some(')') {
+        let follows_link = self.links.latest_end == self.writer.out.len();
+        if follows_link && self.writer.touching() == Some(')') && !self.page.is_note_mark(link) {
             self.writer.gap(Gap::Space);
-        }
-        if !self.markup || self.links_are_plain || self.writer.has_mark("[") {
-            return self.span(link);
         }
         // A link to an image is that image, larger.
         let href = link.decoded(Attr::Href).unwrap_or_default();
@@ -94,14 +119,16 @@ impl<'r> Renderer<'r> {
         // An address that is its own text is written once.
         let spells_itself =
             href.starts_with("http") && link.children().any(|it| it.text().trim() == href);
-        if enlarges || spells_itself || !self.open_link(link) {
-            return self.span(link);
-        }
+        let opened = !enlarges && !spells_itself && self.open_link(link);
         let start = self.writer.out.len();
-        self.span(link)?;
-        self.writer.close_mark();
-        if self.writer.out.len() > start {
-            self.links.latest.1 = self.writer.out.len();
+        self.children(link)?;
+        // In a cell, a link that is only an icon is still that cell's value.
+        if opened && self.writer.out.len() == start && self.writer.context == Context::Cell {
+            let label = link.decoded(Attr::AriaLabel).or(link.decoded(Attr::Title));
+            self.text(&label.unwrap_or_default());
+        }
+        if opened {
+            self.close_link();
         }
         Ok(())
     }
@@ -111,13 +138,23 @@ impl<'r> Renderer<'r> {
         let wanted = self.markup && !self.links_are_plain && !self.writer.has_mark("[");
         let href = link.decoded(Attr::Href).filter(|_| wanted);
         let Some(address) = href.and_then(|href| self.links.resolve(&href)) else { return false };
-        // A card links its headline and then its summary to one place.
-        if self.links.latest.0 == address && self.links.latest.1 == self.writer.out.len() {
+        let here = self.writer.out.len();
+        if self.links.written.get(&address).is_some_and(|&at| at + REPEAT_DISTANCE > here) {
+            self.links.repeated = link.id;
             return false;
         }
         self.writer.open_mark("[", format!("]({address})"));
-        self.links.latest = (address, usize::MAX);
+        self.links.open = Some((address, here));
         true
+    }
+
+    pub(super) fn close_link(&mut self) {
+        self.writer.close_mark();
+        let end = self.writer.out.len();
+        if let Some((address, start)) = self.links.open.take().filter(|&(_, start)| start < end) {
+            self.links.written.insert(address, start);
+            self.links.latest_end = end;
+        }
     }
 
     pub(super) fn image(&mut self, image: Node<'r>) {
@@ -129,6 +166,12 @@ impl<'r> Renderer<'r> {
         let is_emoji =
             description.chars().count() <= 4 && !description.contains(char::is_alphanumeric);
         let link = image.ancestors().take(4).find(|&it| self.page.role(it) == Role::Link);
+        // A card's picture leads where its headline does, and adds nothing once that is written.
+        if link.is_some_and(|it| it.id == self.links.repeated)
+            && self.writer.context != Context::Cell
+        {
+            return;
+        }
         let in_link = link.filter(|_| self.writer.has_mark("["));
         // A tick in a table is data, and an icon may be all the text that a link has.
         let is_words = is_emoji
@@ -137,7 +180,8 @@ impl<'r> Renderer<'r> {
                 link.end() - link.id < LARGEST_PICTURE_LINK && !self.page.has_text(link)
             });
         if is_words {
-            return self.text(&description);
+            let pad = if is_emoji { "" } else { " " };
+            return self.text(&format!("{pad}{description}{pad}"));
         }
         if !self.markup
             || in_link.is_some()
@@ -152,8 +196,11 @@ impl<'r> Renderer<'r> {
             return;
         }
         let description = description.replace('[', "(").replace(']', ")");
+        if self.writer.touching().is_some_and(char::is_alphanumeric) {
+            self.writer.gap(Gap::Space);
+        }
         self.put(&format!("![{description}]({})", address.unwrap_or_default()));
-        self.after_element = true;
+        self.writer.gap(Gap::Space);
     }
 }
 

@@ -4,8 +4,11 @@
 //! structure is escaped. That leaves TeX, paths and identifiers as their author typed them.
 
 mod blocks;
+mod frames;
 mod inline;
 mod links;
+mod lists;
+mod tables;
 mod writer;
 
 use std::collections::BTreeMap;
@@ -32,20 +35,7 @@ pub(super) fn render(
     selection: &Selection,
     input: &Input<'_>,
 ) -> Result<Rendered, Error> {
-    let mut renderer = Renderer {
-        page,
-        selection,
-        input,
-        writer: Writer::default(),
-        links: Links::new(page.dom, input),
-        markup: input.format != Format::Text,
-        places: Vec::new(),
-        at: 0,
-        visited: 0,
-        list_depth: 0,
-        after_element: false,
-        links_are_plain: false,
-    };
+    let mut renderer = Renderer::new(page, selection, input, Links::new(page.dom, input));
     if let Some(title) = &selection.missing_title {
         renderer.title(title);
     }
@@ -67,12 +57,37 @@ struct Renderer<'r> {
     at: NodeId,
     visited: usize,
     list_depth: usize,
-    /// The next text stands in another element than the last, with nothing between them.
-    after_element: bool,
+    /// What the item that comes next is counted as.
+    numeral: Option<String>,
     links_are_plain: bool,
+    /// The page is the `srcdoc` of a frame in another.
+    is_framed: bool,
 }
 
 impl<'r> Renderer<'r> {
+    fn new(
+        page: &'r View<'r>,
+        selection: &'r Selection,
+        input: &'r Input<'r>,
+        links: Links,
+    ) -> Self {
+        Self {
+            page,
+            selection,
+            input,
+            writer: Writer::default(),
+            links,
+            markup: input.format != Format::Text,
+            places: Vec::new(),
+            at: 0,
+            visited: 0,
+            list_depth: 0,
+            numeral: None,
+            links_are_plain: false,
+            is_framed: false,
+        }
+    }
+
     fn node(&mut self, node: Node<'r>) -> Result<(), Error> {
         self.visited += 1;
         if self.visited.is_multiple_of(NODES_PER_CHECKPOINT) {
@@ -89,27 +104,45 @@ impl<'r> Renderer<'r> {
         if let Some(label) = role.is_block().then(|| self.page.tab_label(node)).flatten() {
             self.tab_label(&label);
         }
+        if self.page.is_apart(node) {
+            self.writer.gap(Gap::Space);
+        }
+        if let Some(label) = self.selection.label(node) {
+            self.introduce(node, label);
+        }
+        // Plain text keeps this one mark, as a struck price would otherwise read as current.
+        let strikes = self.page.is_struck(node) && !self.writer.has_mark("~~");
+        if strikes {
+            self.writer.open_mark("~~", "~~");
+        }
+        self.with_role(node, role)?;
+        if strikes {
+            self.writer.close_mark();
+        }
+        Ok(())
+    }
+
+    fn with_role(&mut self, node: Node<'r>, role: Role) -> Result<(), Error> {
         match role {
             Role::Skip => {}
-            Role::Text => self.text(node.text()),
-            Role::Inline => self.span(node)?,
-            Role::Control => self.control(node)?,
+            Role::Text => self.text(self.page.text(node)),
+            Role::Inline | Role::Control => self.children(node)?,
             Role::Strong => self.marked(node, "**")?,
             Role::Emphasis => self.marked(node, "*")?,
-            Role::Struck => self.marked(node, "~~")?,
             Role::Superscript => self.script(node, "^")?,
             Role::Subscript => self.script(node, "_")?,
             Role::Code => self.code(node)?,
             Role::Link => self.link(node)?,
             Role::Image => self.image(node),
+            Role::Frame => self.frame(node)?,
             Role::Checkbox => self.checkbox(node),
             Role::Math => self.math(node),
             Role::LineBreak => self.writer.line_break(),
-            Role::Block => self.block(node)?,
+            Role::Block | Role::Diagram => self.block(node)?,
             Role::Heading(level) => self.heading(node, level)?,
             Role::Label => self.label(node)?,
             Role::List => self.list(node)?,
-            Role::Item => self.item(node, None)?,
+            Role::Item => self.item(node)?,
             Role::Quote => self.quote(node)?,
             Role::CodeBlock => self.code_block(node),
             Role::Table => self.table(node)?,
@@ -119,6 +152,7 @@ impl<'r> Renderer<'r> {
     }
 
     fn children(&mut self, node: Node<'r>) -> Result<(), Error> {
+        self.text(self.page.text(node));
         for child in node.children() {
             self.node(child)?;
         }
@@ -131,7 +165,6 @@ impl<'r> Renderer<'r> {
         if self.places.last().is_none_or(|&(node, _)| node < self.at) {
             self.places.push((self.at, offset));
         }
-        self.after_element = false;
         if self.markup && self.writer.context == Context::Cell && piece.contains('|') {
             self.writer.out.push_str(&piece.replace('|', "\\|"));
         } else {

@@ -51,6 +51,8 @@ pub(super) struct Writer {
     /// How many containers have lasted since the latest line, and so mark a blank line after it.
     lasting: usize,
     marks: Vec<Mark>,
+    /// The latest mark that was closed, and where it ends.
+    closed: (&'static str, usize),
 }
 
 impl Writer {
@@ -108,6 +110,7 @@ impl Writer {
     pub(super) fn close_mark(&mut self) {
         if let Some(mark) = self.marks.pop().filter(|mark| mark.is_open) {
             self.out.push_str(&mark.close);
+            self.closed = (mark.open, self.out.len());
         }
     }
 
@@ -126,7 +129,8 @@ impl Writer {
         let start = if starts_line { self.line_start } else { self.out.len() };
         for mark in self.marks.iter_mut().filter(|mark| !mark.is_open) {
             // `**a****b**` is not emphasis, so neighbours merge.
-            let merges = matches!(mark.open, "**" | "~~") && self.out.ends_with(mark.open);
+            let merges = matches!(mark.open, "*" | "**" | "~~")
+                && std::mem::take(&mut self.closed) == (mark.open, self.out.len());
             if merges && !starts_line {
                 self.out.truncate(self.out.len() - mark.open.len());
             } else {

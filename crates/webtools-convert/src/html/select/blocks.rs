@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use crate::html::attr::Attr;
 use crate::html::dom::{Node, NodeId};
+use crate::html::text;
 use crate::html::view::{Role, View};
 
 /// What a formula counts for, as its copies' text says nothing about its length.
@@ -21,7 +22,7 @@ pub(super) struct TextBlock {
     pub owner: NodeId,
     /// Its part of [`Blocks::text`].
     text: Range<usize>,
-    /// Bytes of text: in all, and inside links, controls, emphasis and code.
+    /// Its [`text::length`]: in all, and inside links, controls, emphasis and code.
     pub length: f32,
     pub linked: f32,
     pub in_controls: f32,
@@ -36,11 +37,14 @@ pub(super) struct TextBlock {
     pub images: f32,
 }
 
+#[derive(Default)]
 pub(super) struct Blocks {
     /// The blocks that have text.
     pub all: Vec<TextBlock>,
     /// Images that stand alone, each with the index of the block after it.
     pub pictures: Vec<(NodeId, usize)>,
+    /// Frames, each with the index of the block that it is in or before.
+    pub frames: Vec<(NodeId, usize)>,
     text: String,
     /// For each node, how many blocks start before it.
     before: Vec<u32>,
@@ -49,7 +53,7 @@ pub(super) struct Blocks {
 impl Blocks {
     /// `None` if there are more than `most`.
     pub(super) fn new(page: &View<'_>, most: usize) -> Option<Self> {
-        let blocks = Self { all: vec![], pictures: vec![], text: String::new(), before: vec![] };
+        let blocks = Self::default();
         let mut cutter =
             Cutter { page, blocks, block: TextBlock::default(), images: Vec::new(), most };
         cutter.visit(page.dom.root(), Within::default());
@@ -70,6 +74,15 @@ impl Blocks {
 
     pub(super) fn text(&self, index: usize) -> &str {
         self.text[self.all[index].text.clone()].trim_ascii_end()
+    }
+
+    /// The blocks that start inside `node`, or else the one that it is in or before.
+    pub(super) fn at(&self, node: Node<'_>) -> Range<usize> {
+        let under = self.under(node);
+        let around =
+            under.start.checked_sub(1).filter(|&it| self.all[it].extent.contains(&node.id));
+        let start = around.unwrap_or(under.start);
+        start..under.end.max(start + 1).min(self.len())
     }
 
     /// The blocks that start inside `node`.
@@ -105,9 +118,10 @@ impl Cutter<'_> {
         match role {
             Role::Skip => return,
             _ if self.blocks.all.len() > self.most => return,
-            Role::Text => return self.text(node, node.text(), within),
+            Role::Text => return self.text(node, self.page.text(node), within),
             Role::Math => return self.text(node, FORMULA, Within { code: true, ..within }),
             Role::Image => self.images.push(node.id),
+            Role::Frame => self.blocks.frames.push((node.id, self.blocks.all.len())),
             Role::LineBreak => self.block.line_breaks += 1.0,
             Role::Link => within.link = true,
             Role::Control => within.control = true,
@@ -128,6 +142,9 @@ impl Cutter<'_> {
             self.block.local_links += f32::from(href.starts_with('#'));
             self.block.absolute_links += f32::from(href.starts_with("http"));
         }
+        if role.is_block() && !self.page.text(node).is_empty() {
+            self.text(node, self.page.text(node), within);
+        }
         for child in node.children() {
             self.visit(child, within);
         }
@@ -144,7 +161,7 @@ impl Cutter<'_> {
 
     fn text(&mut self, node: Node<'_>, text: &str, within: Within) {
         let words = text.trim_ascii().trim();
-        if !text.starts_with(words) || words.is_empty() {
+        if !text.starts_with(words) || words.is_empty() || self.page.is_apart(node) {
             self.space();
         }
         if words.is_empty() {
@@ -162,7 +179,7 @@ impl Cutter<'_> {
         if text.ends_with(words) {
             all.pop();
         }
-        let length = (all.len() - start) as f32;
+        let length = text::length(&all[start..]);
         block.text.end = all.len();
         block.length += length;
         block.linked += length * f32::from(within.link);

@@ -1,9 +1,8 @@
 //! From scores to a first choice of blocks.
 
-use super::complete::complete;
+use super::kinds::Kind;
 use super::layout::Layout;
 use super::surroundings::Surroundings;
-use super::words::kind;
 use crate::html::attr::Attr;
 use crate::html::metadata::Genre;
 
@@ -13,24 +12,23 @@ const RECALL_WEIGHT: f32 = 1.2;
 const STORY: f32 = 1000.0;
 
 /// Whether to keep each block.
-pub(super) fn choose(layout: &Layout<'_>, near: &Surroundings, mut scores: Vec<f32>) -> Vec<bool> {
-    rule_out_overlays(layout, &mut scores);
-    weigh_comments(layout, near, &mut scores);
-    let threshold = threshold(layout, &scores);
-    let mut kept: Vec<_> = scores.iter().map(|&score| score >= threshold).collect();
-    complete(layout, near, &scores, &mut kept);
-    kept
+pub(super) fn choose(layout: &Layout<'_>, near: &Surroundings, scores: &mut [f32]) -> Vec<bool> {
+    rule_out_overlays(layout, scores);
+    weigh_comments(layout, near, scores);
+    let threshold = threshold(layout, scores);
+    scores.iter().map(|&score| score >= threshold).collect()
 }
 
 /// Dialogs and consent notices can hold more prose than the page below them.
 fn rule_out_overlays(layout: &Layout<'_>, scores: &mut [f32]) {
     let Some(title) = layout.title else { return };
-    let (consent, overlay) = (kind("consent"), kind("overlay"));
-    for part in layout.containers.iter().filter(|it| it.kinds & (consent | overlay) != 0) {
+    for part in
+        layout.containers.iter().filter(|it| it.kinds.has_any(&[Kind::Consent, Kind::Overlay]))
+    {
         let node = layout.page.dom.node(part.node);
         // A notice is at the page's top level. A policy starts below the title, and a manual's
         // section on cookies is beside it or deeper.
-        let is_notice = part.kinds & consent != 0
+        let is_notice = part.kinds.has(Kind::Consent)
             && part.depth <= 3.0
             && !(title..title + 5).contains(&part.blocks.start)
             && layout.owner(title).parent().id != node.parent().id;
@@ -44,9 +42,8 @@ fn rule_out_overlays(layout: &Layout<'_>, scores: &mut [f32]) {
 /// Below a story, comments are no part of it however many they are. In a thread they are the point.
 fn weigh_comments(layout: &Layout<'_>, near: &Surroundings, scores: &mut [f32]) {
     let (Some(title), blocks) = (layout.title, &layout.blocks.all) else { return };
-    let comments = kind("comments");
     let mut threads = layout.outermost(|it| {
-        it.kinds & comments != 0 && it.blocks.start > title && it.blocks.len() >= 6
+        it.kinds.has(Kind::Comments) && it.blocks.start > title && it.blocks.len() >= 6
     });
     let Some(story) = threads.first().map(|first| title..first.blocks.start) else { return };
     // A manual's section may be called "comments" too, but it is built like the other sections.

@@ -3,55 +3,14 @@
 use std::ops::Range;
 
 use super::columns::{Columns, Sums, ratio};
+use super::kinds::{KINDS, Kind};
 use super::layout::{Container, Layout};
 use super::model::Model;
+use super::signs::{Ending, Signs};
 use super::surroundings::Surroundings;
-use super::words::{self, KINDS};
+use super::words;
 use crate::html::metadata::Genre;
 use crate::html::view::Role;
-
-/// How a teaser ends, an introduction, a question and a sentence.
-const ENDINGS: [&[char]; 4] =
-    [&['…', '»', '→'], &[':', '：'], &['?', '？'], &['.', '!', '。', '”', '"', '।']];
-
-/// The signs in a block's text.
-struct Signs {
-    spaces: f32,
-    stops: f32,
-    commas: f32,
-    digits: f32,
-    capitals: f32,
-    has_price: bool,
-    last: char,
-}
-
-impl Signs {
-    fn of(text: &str) -> Self {
-        let digits = count(text, |byte| byte.is_ascii_digit());
-        let wide =
-            |signs: &[char]| if text.is_ascii() { 0.0 } else { text.matches(signs).count() as f32 };
-        Self {
-            spaces: count(text, |byte| byte == b' '),
-            stops: count(text, |byte| matches!(byte, b'.' | b'?' | b'!'))
-                + wide(&['。', '？', '！', '।']),
-            commas: count(text, |byte| byte == b',') + wide(&['，', '、', '،']),
-            digits,
-            capitals: count(text, |byte| byte.is_ascii_uppercase()),
-            last: if text.ends_with("...") || text.ends_with("…]") {
-                '…'
-            } else {
-                text.chars().next_back().unwrap_or(' ')
-            },
-            has_price: digits > 0.0 && text.len() < 80 && text.contains(['$', '€', '£', '¥', '₹']),
-        }
-    }
-}
-
-/// Counting in bytes lets the compiler count sixteen at a time.
-fn count(text: &str, wanted: impl Fn(u8) -> bool) -> f32 {
-    let in_chunk = |chunk: &[u8]| chunk.iter().map(|&byte| u8::from(wanted(byte))).sum::<u8>();
-    text.as_bytes().chunks(240).map(|chunk| f32::from(in_chunk(chunk))).sum()
-}
 
 /// For each block, the sum of `value` over the blocks that have the same entry in `firsts`.
 pub(super) fn group_sums(firsts: &[usize], value: impl Fn(usize) -> f32) -> Vec<f32> {
@@ -136,16 +95,18 @@ impl Describer<'_> {
         columns.add("absolute links", |it| ratio(blocks[it].absolute_links, blocks[it].links));
         columns.add("line breaks", |it| blocks[it].line_breaks);
         columns.add("images", |it| blocks[it].images);
-        columns.add("word length", |it| blocks[it].length / (signs[it].spaces + 1.0));
+        columns.add("word length", |it| blocks[it].length / signs[it].words);
         columns.add("stops", |it| signs[it].stops);
         columns.add("commas", |it| signs[it].commas / blocks[it].length);
         columns.add("digits", |it| signs[it].digits / blocks[it].length);
-        columns.add("capitals", |it| signs[it].capitals / (signs[it].spaces + 1.0));
+        columns.add("capitals", |it| signs[it].capitals / signs[it].words);
         columns.add("price", |it| f32::from(signs[it].has_price));
         columns.add("wording", |it| wording[it]);
         columns.add("title match", |it| layout.title_match[it]);
-        for ending in ENDINGS {
-            columns.add("ending", |it| f32::from(ending.contains(&signs[it].last)));
+        columns.add("dividers", |it| signs[it].dividers / signs[it].words);
+        columns.add("summary match", |it| layout.summary_match[it]);
+        for ending in [Ending::Teaser, Ending::Introduction, Ending::Question, Ending::Sentence] {
+            columns.add("ending", |it| f32::from(signs[it].ending == ending));
         }
     }
 
@@ -164,9 +125,9 @@ impl Describer<'_> {
         columns.add("own markup", |it| layout.home(it).own_weight);
         columns.add("markup", |it| layout.home(it).weight);
         columns.add("worst markup", |it| layout.home(it).lowest_weight);
-        let named: Vec<_> = layout.containers.iter().filter(|it| it.kinds != 0).collect();
-        for (bit, (name, _)) in KINDS.iter().enumerate() {
-            let of_kind = named.iter().filter(|it| it.kinds & 1 << bit != 0);
+        let named: Vec<_> = layout.containers.iter().filter(|it| !it.kinds.is_empty()).collect();
+        for &(kind, name, _) in KINDS.iter().take_while(|(kind, ..)| *kind != Kind::Caption) {
+            let of_kind = named.iter().filter(|it| it.kinds.has(kind));
             columns.paint(name, of_kind.map(|it| (it.blocks.clone(), 1.1 - it.share)));
         }
     }
@@ -218,6 +179,15 @@ impl Describer<'_> {
         let in_links = group_sums(&near.first_alike, |it| blocks[it].linked);
         let in_prose = group_sums(&near.first_alike, |it| prose.over(&(it..it + 1)));
         let worded = group_sums(&near.first_alike, |it| wording[it]);
+        // How much prose of the commonest build comes before a block, and after it.
+        let commonest = (0..blocks.len()).max_by(|&a, &b| in_prose[a].total_cmp(&in_prose[b]));
+        let is_common =
+            |it: usize| commonest.map(|it| near.first_alike[it]) == Some(near.first_alike[it]);
+        let common =
+            Sums::new((0..blocks.len()).map(|it| f32::from(is_common(it)) * blocks[it].length));
+        columns.add("common before", |it| common.over(&(0..it)) / common.total());
+        columns.add("common after", |it| common.over(&(it + 1..blocks.len())));
+        columns.add("common", |it| f32::from(is_common(it)));
         columns.add("alike", |it| count[it]);
         columns.add("alike length", |it| total[it] / count[it]);
         columns.add("alike share", |it| total[it] / length.total());
@@ -263,6 +233,14 @@ impl Describer<'_> {
         }
         let body = (0..direct.len()).max_by(|&a, &b| direct[a].total_cmp(&direct[b])).unwrap_or(0);
         add_relation(columns, layout, body);
+        // The text that the page's own summary was taken from starts its body.
+        let opening =
+            layout.opening.map(|block| &layout.containers[self.near.containers[0][block]]);
+        columns.paint("with opening", opening.map(|it| (it.blocks.clone(), 1.0)).into_iter());
+        let like_opening = layout.opening.map(|block| self.near.first_alike[block]);
+        columns
+            .add("like opening", |it| f32::from(like_opening == Some(self.near.first_alike[it])));
+        columns.add("before opening", |it| f32::from(Some(it) < layout.opening));
         columns.add("body prose", |_| ratio(direct[body], prose.total()));
     }
 
@@ -273,15 +251,17 @@ impl Describer<'_> {
         constant("page length", total);
         constant("page linked", linked.total() / total);
         constant("page prose", prose.total());
+        constant("page opening", f32::from(layout.opening.is_some()));
         constant("page prices", prices.total() / layout.blocks.len() as f32);
         for genre in [Genre::Article, Genre::Product, Genre::Thread] {
             constant("page genre", f32::from(layout.genre == genre));
         }
-        for name in ["main", "article", "comments", "post", "product", "card"] {
-            let kind = words::kind(name);
+        for kind in
+            [Kind::Main, Kind::Article, Kind::Comments, Kind::Post, Kind::Product, Kind::Card]
+        {
             // The share of the page in parts of this kind, less any that is nearly the whole page.
             let parts =
-                layout.outermost(|it| it.kinds & kind != 0 && (it.share < 0.5 || name == "main"));
+                layout.outermost(|it| it.kinds.has(kind) && (it.share < 0.5 || kind == Kind::Main));
             constant("page kind", parts.iter().map(|it| it.share).sum());
         }
     }

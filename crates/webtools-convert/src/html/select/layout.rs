@@ -8,10 +8,12 @@ use foldhash::{HashMap, HashSet};
 
 use super::blocks::Blocks;
 use super::columns::{Sums, ratio};
-use super::model::Model;
+use super::kinds::{Kind, Kinds};
+use super::model::{Meaning, Model};
 use super::words;
 use crate::html::dom::{Node, NodeId};
 use crate::html::metadata::{self, Genre};
+use crate::html::text;
 use crate::html::view::{Role, View};
 
 /// An element in which some block starts.
@@ -25,8 +27,8 @@ pub(super) struct Container {
     /// Its part of the page's text.
     pub share: f32,
     pub depth: f32,
-    /// A bit for each of [`words::KINDS`] that its markup names.
-    pub kinds: u32,
+    /// What its markup names it.
+    pub kinds: Kinds,
     /// What the words of its own markup say for its being content.
     pub own_weight: f32,
     /// The same with its ancestors', each counting less the more of the page it holds.
@@ -44,6 +46,7 @@ pub(super) struct Container {
 pub(super) struct Layout<'p> {
     pub page: &'p View<'p>,
     pub blocks: &'p Blocks,
+    model: &'p Model,
     /// In document order. The first is the root.
     pub containers: Vec<Container>,
     /// The innermost container of each block's first text.
@@ -54,6 +57,10 @@ pub(super) struct Layout<'p> {
     pub title: Option<usize>,
     /// For each block, the share of its words that are in the declared title.
     pub title_match: Vec<f32>,
+    /// For each block, the share of its opening pairs of words that are in the declared summary.
+    pub summary_match: Vec<f32>,
+    /// The first block that the summary could have been taken from.
+    pub opening: Option<usize>,
 }
 
 impl<'p> Layout<'p> {
@@ -61,16 +68,28 @@ impl<'p> Layout<'p> {
         page: &'p View<'p>,
         blocks: &'p Blocks,
         title: Option<&str>,
-        model: &Model,
+        model: &'p Model,
     ) -> Self {
         let length = Sums::new(blocks.all.iter().map(|block| block.length));
-        let (containers, homes, title_match) = Default::default();
+        let (containers, homes, title_match, summary_match) = Default::default();
         let genre = metadata::genre(page.dom);
-        let mut layout =
-            Self { page, blocks, containers, homes, length, genre, title: None, title_match };
-        layout.find_containers(model);
+        let mut layout = Self {
+            page,
+            blocks,
+            model,
+            containers,
+            homes,
+            length,
+            genre,
+            title: None,
+            title_match,
+            summary_match,
+            opening: None,
+        };
+        layout.find_containers();
         layout.count_twins();
         layout.find_title(title.unwrap_or_default());
+        layout.find_opening();
         layout
     }
 
@@ -112,13 +131,42 @@ impl<'p> Layout<'p> {
         found
     }
 
-    /// The posts of a thread.
-    pub(super) fn posts(&self) -> Vec<&Container> {
-        let post = words::kind("post");
-        self.outermost(|it| it.kinds & post != 0 && it.twins >= 2.0 && it.blocks.len() > 2)
+    /// What the markup names a block: its own elements, and those around it that hold little else.
+    pub(super) fn kinds_in(&self, block: usize) -> Kinds {
+        /// A name shares its wrapper with a rank or a date, and no more.
+        const FEW: usize = 3;
+        let own = &self.blocks.all[block];
+        let inner = (own.start..own.extent.end).map(|id| self.page.dom.node(id));
+        let inner = inner.filter(|&it| !it.is_text() && self.page.role(it) != Role::Skip);
+        let outer = std::iter::successors(Some(self.home(block)), |it| {
+            (it.node > 0).then(|| &self.containers[it.parent])
+        });
+        let outer = outer.take_while(|it| {
+            it.blocks.len() == 1
+                || (it.blocks.len() <= FEW
+                    && it.blocks.start == block
+                    && !it.kinds.has_any(&[Kind::Post, Kind::Comments]))
+        });
+        let kinds = inner.map(|it| self.meaning(it).kinds).chain(outer.map(|it| it.kinds));
+        kinds.fold(Kinds::default(), Kinds::union)
     }
 
-    fn find_containers(&mut self, model: &Model) {
+    /// What the words of an element's markup say, taken together.
+    fn meaning(&self, element: Node<'_>) -> Meaning {
+        let (mut kinds, mut sum, mut count) = (Kinds::default(), 0.0, 0.0_f32);
+        words::of_markup(element, |word| {
+            let meaning = self.model.markup.get(word).copied().unwrap_or_default();
+            (kinds, sum, count) = (kinds.union(meaning.kinds), sum + meaning.weight, count + 1.0);
+        });
+        Meaning { kinds, weight: ratio(sum, count.sqrt()) }
+    }
+
+    /// The posts of a thread.
+    pub(super) fn posts(&self) -> Vec<&Container> {
+        self.outermost(|it| it.kinds.has(Kind::Post) && it.twins >= 2.0 && it.blocks.len() > 2)
+    }
+
+    fn find_containers(&mut self) {
         let dom = self.page.dom;
         let root = Container { blocks: 0..self.blocks.len(), share: 1.0, ..Container::default() };
         self.containers.push(root);
@@ -136,28 +184,17 @@ impl<'p> Layout<'p> {
             if self.blocks.all[blocks.start].start == id {
                 self.homes.push(parent);
             } else {
-                self.containers.push(self.container(node, parent, blocks, model));
+                self.containers.push(self.container(node, parent, blocks));
                 parent = self.containers.len() - 1;
             }
             id += 1;
         }
     }
 
-    fn container(
-        &self,
-        node: Node<'_>,
-        parent: usize,
-        blocks: Range<usize>,
-        model: &Model,
-    ) -> Container {
-        let (mut kinds, mut sum, mut count) = (0, 0.0, 0.0_f32);
-        words::of_markup(node, |word| {
-            let meaning = model.markup.get(word).copied().unwrap_or_default();
-            (kinds, sum, count) = (kinds | meaning.kinds, sum + meaning.weight, count + 1.0);
-        });
+    fn container(&self, node: Node<'_>, parent: usize, blocks: Range<usize>) -> Container {
+        let Meaning { kinds, weight: own_weight } = self.meaning(node);
         let outer = &self.containers[parent];
         let share = ratio(self.length.over(&blocks), self.length.total());
-        let own_weight = sum / count.sqrt();
         // Classes such as `post-123` differ between twins only in their digits.
         let class = node.classes().next().unwrap_or_default();
         let class = class.split(|c: char| c.is_ascii_digit()).next();
@@ -192,25 +229,18 @@ impl<'p> Layout<'p> {
     }
 
     fn find_title(&mut self, declared: &str) {
-        let hash = |word: &str| {
-            word.bytes().fold(0_u64, |hash, byte| hash.wrapping_mul(131) ^ u64::from(byte | 0x20))
-        };
-        let words = |text: &'_ str| -> Vec<u64> {
-            text.split(|c: char| !c.is_alphanumeric())
-                .filter(|it| !it.is_empty())
-                .map(hash)
-                .collect()
-        };
-        let declared_words: HashSet<_> = words(declared).into_iter().collect();
+        let declared_words: HashSet<_> = text::hashes(declared).collect();
         let mut best = 0.5;
         for block in 0..self.blocks.len() {
             let (text, level) = (self.blocks.text(block), self.heading_level(block));
             let could_be_title =
                 level.is_some() || (declared.len() / 3..=declared.len()).contains(&text.len());
-            let own = if could_be_title { words(text) } else { Vec::new() };
-            let shared = own.iter().filter(|word| declared_words.contains(word)).count() as f32;
-            self.title_match.push(ratio(shared, own.len() as f32));
-            let likeness = ratio(2.0 * shared, (own.len() + declared_words.len()) as f32);
+            let (mut own, mut shared) = (0.0, 0.0);
+            for word in text::hashes(if could_be_title { text } else { "" }) {
+                (own, shared) = (own + 1.0, shared + f32::from(declared_words.contains(&word)));
+            }
+            self.title_match.push(ratio(shared, own));
+            let likeness = ratio(2.0 * shared, own + declared_words.len() as f32);
             let score = match level {
                 Some(1) => likeness + 0.6,
                 Some(_) => likeness,
@@ -218,6 +248,30 @@ impl<'p> Layout<'p> {
             };
             if score > best {
                 (best, self.title) = (score, Some(block));
+            }
+        }
+    }
+
+    fn find_opening(&mut self) {
+        /// A summary is cut at about 160 characters, so only a block's first words can be in it.
+        const COMPARED: usize = 12;
+        /// A shorter block is a title or a label, which a summary may also quote.
+        const SHORTEST: f32 = 60.0;
+        let head = &self.page.dom.head;
+        let summaries =
+            ["description", "og:description"].into_iter().filter_map(|it| head.meta(it));
+        let mut declared = HashSet::default();
+        summaries.for_each(|summary| {
+            declared.extend(text::pairs(&htmlize::unescape_attribute(summary)))
+        });
+        for (index, block) in self.blocks.all.iter().enumerate() {
+            let is_compared = block.length >= SHORTEST && !declared.is_empty();
+            let own =
+                text::pairs(if is_compared { self.blocks.text(index) } else { "" }).take(COMPARED);
+            let share = own.filter(|pair| declared.contains(pair)).count() as f32 / COMPARED as f32;
+            self.summary_match.push(share);
+            if share > 0.6 && self.heading_level(index).is_none() && block.linked < block.length {
+                self.opening = self.opening.or(Some(index));
             }
         }
     }

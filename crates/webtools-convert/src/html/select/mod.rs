@@ -1,17 +1,18 @@
 //! Chooses a page's main content.
 //!
 //! The page is cut into [`blocks`], a learned [`network`] scores each from its [`features`],
-//! [`choose`] draws the line. Then [`complete`] closes gaps and [`mend`] keeps structures whole.
+//! [`choose`] draws the line. Then [`rules`] close gaps and keep what belongs together.
 
 mod blocks;
 mod choose;
 mod columns;
-mod complete;
 mod features;
+mod kinds;
 mod layout;
-mod mend;
 mod model;
 mod network;
+mod rules;
+mod signs;
 mod surroundings;
 #[cfg(feature = "unstable-training")]
 pub mod training;
@@ -20,6 +21,7 @@ mod words;
 use self::blocks::Blocks;
 use self::layout::Layout;
 pub(super) use self::model::Model;
+use self::rules::Choice;
 use self::surroundings::Surroundings;
 use super::attr::Attr;
 use super::dom::{Node, NodeId};
@@ -33,11 +35,19 @@ const MOST_BLOCKS: usize = 50_000;
 /// the length of what was kept.
 const MUCH: f32 = 1000.0;
 
+/// What a node is, where the page shows that only by a frame or a place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Label {
+    Post,
+    AcceptedAnswer,
+    Score,
+}
+
 #[derive(Default)]
 pub(super) struct Selection {
     kept: Vec<bool>,
-    /// Elements to set off from what is before them, in document order.
-    set_off: Vec<NodeId>,
+    /// In document order.
+    labels: Vec<(NodeId, Label)>,
     /// A title to write first, as no kept heading gives it.
     pub missing_title: Option<String>,
     pub left_out_much: bool,
@@ -56,8 +66,9 @@ impl Selection {
         selection
     }
 
-    pub(super) fn sets_off(&self, node: Node<'_>) -> bool {
-        self.set_off.binary_search(&node.id).is_ok()
+    pub(super) fn label(&self, node: Node<'_>) -> Option<Label> {
+        let found = self.labels.binary_search_by_key(&node.id, |&(id, _)| id);
+        found.ok().map(|index| self.labels[index].1)
     }
 
     pub(super) fn keeps(&self, node: Node<'_>) -> bool {
@@ -80,14 +91,17 @@ pub(super) fn main_content(
     let near = Surroundings::new(&layout);
     let columns = features::describe(&layout, &near, model);
     input.checkpoint()?;
-    let scores = model.network.predict(&columns, &near.groups(&layout));
-    let mut kept = choose::choose(&layout, &near, scores);
-    mend::mend(&layout, &near, &mut kept);
+    let mut scores = model.network.predict(&columns, &near.groups(&layout));
+    let kept = choose::choose(&layout, &near, &mut scores);
+    let mut choice =
+        Choice { layout: &layout, near: &near, scores: &scores, kept, labels: Vec::new() };
+    choice.apply_rules();
+    let Choice { kept, labels, .. } = choice;
 
     let has_title = layout.title.is_some_and(|title| kept[title]);
     Ok(Selection {
         kept: kept_nodes(&layout, &kept),
-        set_off: mend::unmarked_posts(&layout, &kept),
+        labels,
         missing_title: title.filter(|_| !has_title).map(str::to_owned),
         left_out_much: left_out_much(&layout, &kept),
     })
@@ -107,6 +121,19 @@ fn kept_nodes(layout: &Layout<'_>, kept: &[bool]) -> Vec<bool> {
         let mut holders = page.dom.node(picture).ancestors().take(2);
         let ends_body = layout.owner(before).tag() == "p" && holders.any(|it| it.id == body);
         nodes[picture] = ends_body || kept.get(next) == Some(&true);
+    }
+    let kept_length: f32 =
+        blocks.all.iter().zip(kept).map(|(it, &kept)| it.length * f32::from(kept)).sum();
+    for &(frame, next) in &blocks.frames {
+        let frame = page.dom.node(frame);
+        // A frame is a part of the text that it stands in, and the point of a page with little text.
+        let is_beside = |block: usize| {
+            kept.get(block) == Some(&true) && layout.owner(block).parent().contains(frame.id)
+        };
+        let is_subject =
+            kept_length < MUCH && !frame.ancestors().any(|it| is_chrome(it) || it.tag() == "aside");
+        let is_between = next > 0 && kept[next - 1] && kept.get(next) == Some(&true);
+        nodes[frame.id] |= is_subject || is_between || is_beside(next.wrapping_sub(1));
     }
     for id in (1..nodes.len()).rev() {
         nodes[page.dom.node(id).parent().id] |= nodes[id];
@@ -143,7 +170,9 @@ pub(super) fn prose_length(page: &View<'_>, enough: usize) -> usize {
         } else if node.id < chrome_until {
             continue;
         } else if page.role(node) == Role::Text {
-            length += node.text().trim().len();
+            length += page.text(node).trim().len();
+        } else if page.role(node) == Role::Frame {
+            length += node.attr(Attr::SrcDoc).map_or(0, str::len);
         } else if is_chrome(node) {
             chrome_until = node.end();
         }

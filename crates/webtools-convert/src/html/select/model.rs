@@ -1,15 +1,14 @@
 //! The learned weights: two word lists and a network.
 //!
-//! `cargo xtask train` makes `model.json` from the pages of WCXB, the Web Content eXtraction
-//! Benchmark by Murrough Foley (CC-BY-4.0).
+//! `cargo xtask train` makes `model.json`, whose `credit` names the pages that it learned from.
 
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
 use serde::Deserialize;
 
+use super::kinds::{KINDS, Kinds};
 use super::network::Scorer;
-use super::words::KINDS;
 
 /// The weights of words are stored as whole thousandths.
 const UNIT: f32 = 0.001;
@@ -28,8 +27,7 @@ pub(in crate::html) struct Model {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Meaning {
     pub weight: f32,
-    /// A bit for each of [`KINDS`].
-    pub kinds: u32,
+    pub kinds: Kinds,
 }
 
 impl Model {
@@ -43,11 +41,11 @@ impl Model {
         }
         let Stored { markup, text, network } = serde_json::from_str(json)?;
         let scaled = |(word, weight): (String, f32)| (word.into_bytes().into(), weight * UNIT);
-        let meaning = |(word, weight)| (word, Meaning { weight, kinds: 0 });
+        let meaning = |(word, weight)| (word, Meaning { weight, kinds: Kinds::default() });
         let mut markup: HashMap<_, _> = markup.into_iter().map(scaled).map(meaning).collect();
-        for (bit, (_, words)) in KINDS.iter().enumerate() {
+        for &(kind, _, words) in KINDS {
             for word in words.split(' ') {
-                markup.entry(word.as_bytes().into()).or_default().kinds |= 1 << bit;
+                markup.entry(word.as_bytes().into()).or_default().kinds.insert(kind);
             }
         }
         Ok(Self { markup, text: text.into_iter().map(scaled).collect(), network })

@@ -15,6 +15,8 @@ type Summary = [f32; SUMMARY];
 
 #[derive(Default, Deserialize)]
 pub(super) struct Scorer {
+    /// The names of the features that it was trained on, in order.
+    features: Vec<String>,
     own: Layer<HIDDEN>,
     summary: Layer<SUMMARY>,
     joined: Layer<JOINED>,
@@ -28,7 +30,6 @@ struct Layer<const N: usize>(Vec<f32>);
 impl<const N: usize> Layer<N> {
     fn apply(&self, inputs: &[f32]) -> [f32; N] {
         let (rows, _) = self.0.as_chunks::<N>();
-        assert_eq!(rows.len(), 1 + inputs.len(), "the features changed: run `cargo xtask train`");
         let mut sums = rows[0];
         for (&input, weights) in inputs.iter().zip(&rows[1..]).filter(|(input, _)| **input != 0.0) {
             for (sum, weight) in sums.iter_mut().zip(weights) {
@@ -54,6 +55,7 @@ pub(super) struct Groups {
 impl Scorer {
     /// For each block, the probability that it is content.
     pub(super) fn predict(&self, columns: &Columns, groups: &Groups) -> Vec<f32> {
+        assert_eq!(self.features, columns.names, "the features changed: run `cargo xtask train`");
         let mut inputs = Vec::new();
         let own = |block| {
             inputs.clear();

@@ -33,7 +33,7 @@ pub struct Words {
 pub struct Features {
     names: Vec<&'static str>,
     groups: Groups,
-    /// TextBlock after block.
+    /// Block after block.
     #[serde(skip)]
     pub values: Vec<f32>,
 }

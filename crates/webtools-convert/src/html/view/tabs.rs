@@ -4,26 +4,20 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::attr::Attr;
-use super::dom::{Node, NodeId};
+use crate::html::attr::Attr;
+use crate::html::dom::{Node, NodeId};
+use crate::html::hints::Hints;
 
 /// In nodes: a label and an icon, in a few wrappers.
 const LARGEST_TAB: usize = 24;
 
-pub(super) fn is_panel(node: Node<'_>) -> bool {
-    node.attr_is(Attr::Role, "tabpanel") || node.classes().any(is_panel_class)
-}
-
-pub(super) fn is_panel_class(class: &str) -> bool {
-    matches!(class, "tab-pane" | "tab-panel" | "tabbed-block")
-}
-
 pub(super) fn is_tab(node: Node<'_>) -> bool {
     let is_label = node.tag() == "label" && node.parent().has_class("tabbed-labels");
     // Accordions also call their headings tabs, or even their whole sections. Those stay in place.
-    let is_section = |it: Node<'_>| is_panel(it) || matches!(it.tag(), "h2" | "h3" | "h4" | "h5");
+    let is_section =
+        |it: Node<'_>| it.is(Hints::PANEL) || matches!(it.tag(), "h2" | "h3" | "h4" | "h5");
     (is_label || node.attr_is(Attr::Role, "tab"))
-        && node.end() - node.id <= LARGEST_TAB
+        && node.size() <= LARGEST_TAB
         && !is_section(node)
         && !node.descendants().any(is_section)
 }

@@ -1,0 +1,231 @@
+//! Hints from class names: a few whole names, the frameworks' patterns, and then single words.
+
+use super::Hints;
+use crate::html::text::name_words;
+
+pub(super) fn of_class(class: &str) -> Hints {
+    if let Some((variant, utility)) = class.rsplit_once(':') {
+        return of_variant(variant, utility);
+    }
+    of_whole_name(class).unwrap_or_else(|| of_utility(class) | of_words(class))
+}
+
+fn of_whole_name(class: &str) -> Option<Hints> {
+    Some(match class {
+        "hidden" | "hide" | "invisible" | "d-none" => Hints::HIDDEN,
+        "d-sm-none" | "d-md-none" | "d-lg-none" | "visible-xs" => Hints::HIDDEN,
+        "element-invisible" | "assistive-text" | "show-for-sr" => Hints::SPOKEN,
+        "headerlink" | "mw-editsection" | "mw-cite-backlink" => Hints::FURNITURE,
+        "copybtn" | "copy-button" | "copy-btn" | "copy-code-button" => Hints::FURNITURE,
+        "tab-pane" | "tab-panel" | "tabbed-block" => Hints::PANEL,
+        "tab-content" | "toggle-content" => Hints::FOLD,
+        "katex" | "mwe-math-element" | "latex" | "ql-img-inline-formula" => Hints::FORMULA,
+        "cm-content" | "CodeMirror-code" | "view-lines" | "w3-code" | "codeblock"
+        | "code-block" | "hljs" | "react-code-lines" => Hints::LISTING | Hints::CODE,
+        "line" | "cm-line" | "code-line" | "token-line" | "ec-line" | "source-line"
+        | "CodeMirror-line" => Hints::LINE,
+        // Pygments, Chroma and Rouge.
+        "gi" => Hints::ADDED,
+        "gd" => Hints::REMOVED,
+        "ln" | "lnt" | "gl" => Hints::GUTTER,
+        "reference" => Hints::NOTE,
+        "yes" | "true" | "available" => Hints::TICK,
+        "no" | "false" => Hints::CROSS | Hints::EXCLUDED,
+        "table" => Hints::TABLE,
+        _ if class.starts_with("MathJax") || class == "mjx-chtml" => Hints::RENDERING,
+        _ if class.starts_with("material-icons") || class.starts_with("material-symbols") => {
+            Hints::LIGATURE | Hints::ICON
+        }
+        _ => return None,
+    })
+}
+
+/// Tailwind's `md:hidden`. Pages are read as a wide screen shows them, with nothing hovered over.
+fn of_variant(variant: &str, utility: &str) -> Hints {
+    let is_wide = matches!(variant, "sm" | "md" | "lg" | "tablet" | "desktop");
+    match utility.strip_prefix("tw-").unwrap_or(utility) {
+        "hidden" if is_wide || variant == "tw" => Hints::HIDDEN,
+        utility if is_display(utility) || utility == "visible" => {
+            Hints::SHOWN_WIDE | if is_wide { of_utility(utility) } else { Hints::empty() }
+        }
+        "not-sr-only" if is_wide => Hints::SHOWN_WIDE,
+        _ => Hints::empty(),
+    }
+}
+
+fn is_display(utility: &str) -> bool {
+    ["block", "flex", "grid", "inline", "cell", "row", "table", "contents"]
+        .iter()
+        .any(|display| utility.ends_with(display))
+}
+
+/// A class that sets one property, perhaps behind the short prefix of a framework.
+fn of_utility(class: &str) -> Hints {
+    let Some((prefix, last)) = class.rsplit_once('-') else {
+        return match class {
+            "flex" | "grid" => Hints::SPREADS,
+            "block" => Hints::SPACED,
+            _ => Hints::empty(),
+        };
+    };
+    let before = prefix.rsplit(['-', '_']).next().unwrap_or(prefix);
+    // `overflow-hidden`, `label-hidden` and `xs-hidden` do not hide the element that has them.
+    let is_namespace = (1..=2).contains(&before.len())
+        && !matches!(before, "x" | "y" | "no" | "js" | "xs" | "sm" | "md" | "lg" | "xl" | "m");
+    let is_spacing = matches!(before, "ml" | "mr" | "ms" | "me" | "mx" | "pl" | "pr" | "px");
+    let shows = prefix.starts_with("d-") && is_display(last);
+    let hints = match last {
+        "hidden" | "hide" | "invisible" if is_namespace => Hints::HIDDEN,
+        "none" if matches!(before, "d" | "display") => Hints::HIDDEN,
+        "flex" | "grid" if is_namespace || shows || before == "inline" => Hints::SPREADS,
+        "block" if is_namespace || shows => Hints::SPACED,
+        _ if is_spacing && last != "0" => Hints::SPACED,
+        _ => Hints::empty(),
+    };
+    hints | if shows { Hints::SHOWN_WIDE } else { Hints::empty() }
+}
+
+pub(super) fn of_words(name: &str) -> Hints {
+    let (mut hints, mut before, mut words) = (Hints::empty(), Lead::Other, 0);
+    name_words(name, |word| {
+        hints |= of_pair(before, word).unwrap_or_else(|| of_word(word));
+        // In `label-visually-hidden` it is the label that is hidden, and not what has this class.
+        before = if matches!(before, Lead::Having) { Lead::Other } else { Lead::of(word) };
+        words += 1;
+    });
+    // `icon-x` and `no.gif` are crosses, but `overflow-x-auto` and a hash that ends in one are not.
+    let is_hash = || name.bytes().skip(1).any(|it| it.is_ascii_uppercase() || it.is_ascii_digit());
+    if matches!(before, Lead::X | Lead::No) && !is_hash() {
+        hints |= Hints::CROSS;
+    }
+    // Type and buttons are regular too.
+    if words > 1 && !hints.contains(Hints::PRICE) {
+        hints.remove(Hints::REGULAR);
+    }
+    hints
+}
+
+/// A word that changes the sense of the next.
+#[derive(Clone, Copy)]
+enum Lead {
+    No,
+    Negation,
+    X,
+    /// As in `has-discount`, which is said of a container.
+    Having,
+    Line,
+    Screen,
+    Visually,
+    Hidden,
+    Other,
+}
+
+impl Lead {
+    fn of(word: &[u8]) -> Self {
+        match word {
+            b"no" => Self::No,
+            b"not" | b"non" | b"un" => Self::Negation,
+            b"x" => Self::X,
+            b"has" | b"with" | b"without" | b"show" | b"label" => Self::Having,
+            b"line" | b"lines" | b"blob" | b"ln" | b"diff" => Self::Line,
+            b"sr" | b"screen" | b"ally" => Self::Screen,
+            b"visually" | b"accessibly" | b"off" => Self::Visually,
+            b"hidden" | b"hide" => Self::Hidden,
+            _ => Self::Other,
+        }
+    }
+}
+
+fn of_pair(lead: Lead, word: &[u8]) -> Option<Hints> {
+    Some(match (lead, word) {
+        (Lead::Negation, b"included" | b"include" | b"available" | b"supported" | b"check")
+        | (Lead::Negation, b"checked" | b"tick") => Hints::CROSS | Hints::EXCLUDED,
+        (Lead::Negation, b"sale") => Hints::REGULAR,
+        (Lead::No, b"check" | b"tick" | b"icon" | b"png" | b"gif" | b"svg" | b"alt")
+        | (Lead::X, b"mark" | b"circle" | b"square" | b"lg" | b"fill" | b"png" | b"svg") => {
+            Hints::CROSS
+        }
+        (Lead::No | Lead::Negation | Lead::Having, _) => Hints::empty(),
+        (Lead::Line, b"num" | b"number" | b"numbers" | b"no" | b"nr" | b"index") => Hints::GUTTER,
+        (Lead::Line, b"through") => Hints::STRUCK,
+        (Lead::Line, b"new") => Hints::ADDED,
+        (Lead::Line, b"old") => Hints::REMOVED,
+        (Lead::Screen, b"only" | b"reader" | b"text")
+        | (Lead::Visually, b"hidden" | b"screen")
+        | (Lead::Hidden, b"visually") => Hints::SPOKEN,
+        _ => return None,
+    })
+}
+
+fn of_word(word: &[u8]) -> Hints {
+    match word {
+        b"visuallyhidden" | b"offscreen" | b"screenreader" | b"sronly" => Hints::SPOKEN,
+        b"accordion" | b"accordions" | b"faq" | b"faqs" | b"spoiler" | b"collapse"
+        | b"collapsed" | b"collapsible" | b"collapsable" => Hints::FOLD,
+        b"modal" | b"popup" | b"overlay" | b"lightbox" | b"cookie" | b"cookies" | b"consent"
+        | b"privacy" | b"terms" | b"drawer" => Hints::POP_UP,
+        b"article" | b"content" | b"body" | b"entry" | b"story" | b"more" | b"rest"
+        | b"remaining" => Hints::BODY,
+        b"ad" | b"ads" | b"advert" | b"advertisement" | b"adsense" | b"doubleclick"
+        | b"googlesyndication" | b"googletagmanager" | b"recaptcha" | b"hcaptcha" | b"like"
+        | b"share" | b"button" | b"tracking" | b"pixel" | b"plugins" | b"sync" => Hints::ADVERT,
+        b"math" | b"maths" | b"tex" | b"latex" | b"equation" | b"formula" => Hints::MATHS,
+
+        b"code" | b"source" | b"syntax" | b"highlight" | b"fragment" | b"snippet" | b"terminal"
+        | b"diff" | b"sourcecode" => Hints::CODE,
+        b"mono" | b"monospace" => Hints::MONOSPACE,
+        b"gutter" | b"lineno" | b"linenos" | b"linenodiv" | b"linenum" | b"linenums"
+        | b"linenumber" | b"linenumbers" | b"nums" => Hints::GUTTER,
+        b"add" | b"added" | b"addedline" | b"addition" | b"ins" | b"insert" | b"inserted"
+        | b"insertion" => Hints::ADDED,
+        b"del" | b"deleted" | b"deletedline" | b"deletion" | b"removed" => Hints::REMOVED,
+        b"remove" | b"delete" => Hints::REMOVED | Hints::CROSS,
+
+        b"strikethrough" | b"strikethru" | b"strikeout" | b"linethrough" => Hints::STRUCK,
+        b"strike" | b"striked" | b"struck" | b"crossed" | b"slashed" => Hints::STRIKE,
+        b"price" | b"prices" | b"money" | b"amount" | b"cost" | b"preis" | b"prix" | b"precio" => {
+            Hints::PRICE
+        }
+        b"old" | b"was" | b"compare" | b"former" | b"previous" | b"before" | b"original"
+        | b"orig" | b"msrp" | b"rrp" | b"uvp" => Hints::FORMER,
+        b"oldprice" | b"wasprice" => Hints::FORMER | Hints::PRICE,
+        b"regular" | b"retail" | b"normal" | b"standard" | b"list" => Hints::REGULAR,
+        b"sale" | b"special" | b"now" | b"new" | b"current" | b"final" | b"discounted"
+        | b"reduced" | b"offer" => Hints::CURRENT,
+        b"save" | b"saving" | b"savings" | b"unit" | b"per" | b"shipping" | b"installment"
+        | b"installments" | b"member" | b"tax" => Hints::OTHER_AMOUNT,
+        b"cent" | b"cents" | b"pence" | b"decimal" | b"decimals" | b"dec" | b"fractional"
+        | b"minor" => Hints::CENTS,
+        b"fraction" => Hints::CENTS | Hints::FRACTION,
+        b"frac" | b"sfrac" => Hints::FRACTION,
+        b"num" | b"numer" | b"numerator" => Hints::NUMERATOR,
+        b"den" | b"denom" | b"denominator" => Hints::DENOMINATOR,
+        b"footnote" | b"fn" | b"fnref" | b"noteref" | b"endnote" | b"sidenote" => Hints::NOTE,
+
+        b"icon" | b"icons" | b"ico" | b"fa" | b"fas" | b"far" | b"bi" | b"glyphicon"
+        | b"dashicons" | b"mdi" | b"lucide" | b"feather" | b"octicon" => Hints::ICON,
+        b"check" | b"checked" | b"checkmark" | b"tick" | b"yes" | b"ok" | b"done" | b"included"
+        | b"supported" => Hints::TICK,
+        b"cross" | b"crossmark" | b"xmark" | b"times" | b"close" | b"cancel" | b"ban"
+        | b"unchecked" | b"uncheck" => Hints::CROSS,
+        b"excluded" | b"unavailable" | b"unsupported" | b"notincluded" => {
+            Hints::CROSS | Hints::EXCLUDED
+        }
+        b"disabled" | b"inactive" => Hints::EXCLUDED,
+        b"minus" | b"dash" => Hints::DASH,
+        b"green" | b"success" | b"emerald" | b"positive" => Hints::GREEN,
+        b"red" | b"danger" | b"negative" => Hints::RED,
+        b"muted" | b"faded" | b"dim" | b"dimmed" | b"opacity" | b"gray" | b"grey" => Hints::GREYED,
+        b"plan" | b"plans" | b"pricing" | b"tier" | b"features" => Hints::PLAN,
+
+        b"badge" | b"chip" | b"pill" | b"space" | b"spacer" | b"separator" | b"divider" => {
+            Hints::SPACED
+        }
+        b"run" | b"dropcap" | b"caps" => Hints::RUN,
+        b"table" => Hints::TABLE,
+        b"row" | b"tr" => Hints::ROW,
+        b"cell" | b"td" | b"th" => Hints::CELL,
+        b"frozen" | b"fixed" | b"sticky" | b"pinned" | b"locked" => Hints::FROZEN,
+        _ => Hints::empty(),
+    }
+}

@@ -1,0 +1,62 @@
+//! Frames: the page that one holds, or else its address.
+
+use super::Renderer;
+use super::writer::Gap;
+use crate::Error;
+use crate::html::attr::Attr;
+use crate::html::dom::Node;
+use crate::html::parse::{Noscript, parse};
+use crate::html::select::Selection;
+use crate::html::view::{Hidden, View, one_line};
+
+impl<'r> Renderer<'r> {
+    pub(super) fn frame(&mut self, frame: Node<'r>) -> Result<(), Error> {
+        // Only one level is read, as each would parse all the levels inside it again.
+        let inner = frame.decoded(Attr::SrcDoc).filter(|_| !self.is_framed);
+        let content = inner.map(|html| self.framed(&html)).transpose()?.unwrap_or_default();
+        if content.is_empty() {
+            self.frame_address(frame);
+        } else if self.is_flowing() {
+            let (first, rest) = content.split_once('\n').unwrap_or((&content, ""));
+            self.block_gap();
+            let marks = self.writer.suspend_marks();
+            self.put(first);
+            self.writer.verbatim_lines(rest.lines());
+            self.writer.resume_marks(marks);
+            self.block_gap();
+        } else {
+            self.text(&content);
+        }
+        Ok(())
+    }
+
+    /// The framed page shares this one's base and its budget for addresses.
+    fn framed(&mut self, html: &str) -> Result<String, Error> {
+        let dom = parse(html, Noscript::Skip, self.input)?;
+        let page = View::new(&dom, Hidden::Skip);
+        let selection = Selection::everything(&page);
+        let mut inner = Renderer::new(&page, &selection, self.input, self.links.lend());
+        inner.is_framed = true;
+        inner.node(dom.root())?;
+        self.links.take_back(&inner.links);
+        Ok(inner.writer.out)
+    }
+
+    fn frame_address(&mut self, frame: Node<'r>) {
+        let mut sources =
+            [Attr::LazySrc, Attr::Src].into_iter().filter_map(|name| frame.decoded(name));
+        let Some(address) = sources.find_map(|it| self.links.resolve(&it)) else { return };
+        let title = frame.decoded(Attr::Title).map(|it| one_line(&it)).unwrap_or_default();
+        let joint = if title.is_empty() { "" } else { ": " };
+        let label = format!("Embedded{joint}{}", title.replace('[', "(").replace(']', ")"));
+        self.writer.gap(Gap::Line);
+        let marks = self.writer.suspend_marks();
+        self.put(&if self.markup {
+            format!("[{label}]({address})")
+        } else {
+            format!("{label} {address}")
+        });
+        self.writer.resume_marks(marks);
+        self.writer.gap(Gap::Line);
+    }
+}
