@@ -1,11 +1,14 @@
 //! Mending a feed's XML where the parser is stricter than feeds are.
 
+use crate::metadata::LONGEST_ADDRESS;
+
 const MEDIA_RSS: &str = "http://search.yahoo.com/mrss/";
 
 pub(super) fn mended(xml: &str, is_truncated: bool) -> String {
     let closed = is_truncated.then(|| closed_after_last_entry(xml)).flatten();
     let xml = without_declaration(closed.as_deref().unwrap_or(xml));
     let xml = with_known_version(xml).unwrap_or_else(|| xml.to_owned());
+    let xml = without_long_bases(&xml);
     with_media_for_descriptions(&xml).unwrap_or(xml)
 }
 
@@ -30,6 +33,19 @@ fn with_known_version(xml: &str) -> Option<String> {
     let (attributes, after) = rest.split_once('>').filter(|_| !before.contains("<rdf:"))?;
     let others = attributes.replace("version", "stated-version");
     Some(format!("{before}<rss version='2.0'{others}>{after}"))
+}
+
+/// The parser copies an `xml:base` into every link below it, however long it is.
+fn without_long_bases(xml: &str) -> String {
+    let mut pieces = xml.split("xml:base");
+    let mut kept = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let value = piece.trim_start().strip_prefix('=').map(str::trim_start);
+        let length = value.and_then(|value| value.get(1..)?.find(value.get(..1)?));
+        let is_long = value.is_some() && length.is_none_or(|length| length > LONGEST_ADDRESS);
+        kept.extend([if is_long { "long-base" } else { "xml:base" }, piece]);
+    }
+    kept
 }
 
 /// The parser drops a `media:description` that has no `media:content` beside it.

@@ -161,3 +161,10 @@ fn output_stops_at_the_limit_with_a_note() {
     assert_eq!(converted.content.len(), crate::markup::OUTPUT_BYTES);
     assert_eq!(converted.notes, ["the document is too long, so its end is left out"]);
 }
+
+#[test]
+fn a_base_too_long_for_any_address_is_not_used() {
+    let base = format!("https://example.com/{}/", "x".repeat(3000));
+    let feed = format!("<feed xml:base='{base}'><entry><link href='a'/></entry></feed>");
+    assert_eq!(read(feed.as_bytes(), Format::Auto).content, "## Untitled\nhttps://example.com/a");
+}

@@ -32,7 +32,8 @@ fn name_in(written: &str) -> Option<String> {
     let name = name.trim_matches([' ', ',', ';', ':', '|']);
     let is_address = name.contains("://") || name.starts_with(['/', '#']) || is_email(name);
     let is_template = name.contains(['{', '<', '[', '©']);
-    let is_name = name.contains(char::is_alphabetic) && !PLACEHOLDERS.spell(name);
+    let is_blanked = name.trim_matches(['x', 'X']).is_empty();
+    let is_name = name.contains(char::is_alphabetic) && !is_blanked && !PLACEHOLDERS.spell(name);
     (is_name && !is_address && !is_template).then(|| name.to_owned())
 }
 
@@ -48,7 +49,17 @@ mod tests {
     fn only_names_are_listed() {
         let cases: [(&[&str], Option<&str>); 5] = [
             (&["By Harbour\n Office", "harbour office", "Pilot"], Some("Harbour Office, Pilot")),
-            (&["Admin", "https://example.com/me", "desk@example.com", "{{ name }}", "42"], None),
+            (
+                &[
+                    "Admin",
+                    "https://example.com/me",
+                    "desk@example.com",
+                    "{{ name }}",
+                    "42",
+                    "xxxx",
+                ],
+                None,
+            ),
             (&[&"long ".repeat(30)], None),
             (&["A", "B", "C", "D", "E", "F"], Some("A, B, C, D, E, F")),
             (&["A", "B", "C", "D", "E", "F", "G"], Some("A, B, C, D, E, F et al.")),

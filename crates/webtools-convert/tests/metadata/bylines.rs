@@ -22,7 +22,8 @@ fn listing() -> String {
 
 fn commented() -> String {
     let comment = "<li class=comment><a class=author href='/u/NAME'>NAME</a> <time>March DAY, 2026</time></li>";
-    format!("TITLE PROSE <ol>{}</ol>", repeated(comment))
+    let text = "The crew lifted the old sill out of the race. ".repeat(3);
+    format!("<article class=post>TITLE <p>{text}</p><ol>{}</ol></article>", repeated(comment))
 }
 
 #[test]
@@ -101,8 +102,11 @@ fn another_things_date_is_not_the_pages() {
             "TITLE PROSE <div class=related><p>Published 4 March 2026</p></div>",
             "TITLE <div><h3><a href=/eels>The eels are back at the sill</a></h3><p>4 March 2026</p></div>",
             "TITLE <h2>Version 2</h2><p>4 March 2026</p><h2>Version 1</h2><p>5 January 2020</p>",
+            "TITLE PROSE <h2>Responses</h2><p><b>otter</b> <time>4 March 2026</time></p>",
+            "TITLE PROSE <aside><a href=/eels>The eels are back at the sill</a> 4 March 2026</aside>",
             &listing(),
             &commented(),
+            &format!("<article class=post>TITLE {}</article>", repeated("<p>March DAY, 2026</p>PROSE")),
             &second_page,
             &event,
         ]
@@ -194,6 +198,7 @@ fn a_shown_author_is_read() {
             ),
             ("<html lang=de>TITLE <p>Von Hafenamt Nord</p> PROSE", "Hafenamt Nord"),
             ("TITLE <p>作者：港务处 来源：磨坊日志</p> PROSE", "港务处"),
+            ("<html lang=fr>TITLE <p>Par Bureau du Port, le 4 mars 2026</p>", "Bureau du Port"),
             (&thread(), "wren"),
         ],
     );

@@ -54,6 +54,11 @@ fn a_shown_price_is_read_beside_a_button_to_buy() {
         ("<span class=price>1 299,50&nbsp;zł</span>", "1299.50 zł"),
         ("<span class=price><span>£</span><span>1,299</span></span>", "£1299.00"),
         ("<span class=price>3,980円</span>", "3980 円"),
+        ("<span class=price>$7<sup>25</sup></span>", "$7.25"),
+        (
+            "<p class=price><b style='text-decoration:line-through'>$99</b> <b>$84.50</b></p>",
+            "$84.50",
+        ),
         ("<p class=price><s>$99.00</s> $84.50</p>", "$84.50"),
         ("<span class=price-old>$99.00</span><span class=price>$84.50</span>", "$84.50"),
         (
@@ -70,6 +75,12 @@ fn a_shown_price_is_read_beside_a_button_to_buy() {
     let pages = cases
         .map(|(tag, price)| (format!("TITLE {tag} <button>Add to cart</button> PROSE"), price));
     check(|it| it.price, &pages.each_ref().map(|(page, price)| (page.as_str(), *price)));
+}
+
+#[test]
+fn a_forms_button_to_buy_counts_too() {
+    let page = "TITLE <p class=price>£24</p><input type=submit value='Add to basket'>";
+    check(|it| it.price, &[(page, "£24.00")]);
 }
 
 #[test]
@@ -120,6 +131,12 @@ fn a_rating_has_its_scale_and_its_count() {
             (&rated(r#"{"ratingValue":8.6667,"bestRating":10}"#), "8.67/10"),
             (&rated(r#"{"ratingValue":92}"#), ""),
             (&rated(r#"{"ratingValue":5,"ratingCount":0}"#), ""),
+            (
+                &(json_ld(
+                    r#"{"@type":"Store","name":"Mill Log","aggregateRating":{"ratingValue":5}}"#,
+                ) + "TITLE"),
+                "",
+            ),
             (
                 &json_ld(
                     r#"{"@type":"Organization","name":"Mill Log","aggregateRating":{"ratingValue":5}}"#,

@@ -22,6 +22,13 @@ fn the_next_page_is_found() {
             ("<li class=pager-next><a href='?page=2'>›</a></li>", SECOND),
             ("<a href='?page=9'>»</a><a href='?page=2'><i class=chevron></i></a>", SECOND),
             ("<a href='?page=2'>Load more</a>", SECOND),
+            ("<p class=pager><a href=wheel><i class=icon-chevron-right></i></a></p>", WHEEL),
+            ("<a href=wheel><svg><title>Next page</title></svg></a>", WHEEL),
+            (
+                "<a href='?page=2'>Third</a><a href='?page=1'>Next</a>",
+                "https://example.com/log/weir?page=1",
+            ),
+            ("<meta property=og:type content=product><link rel=next href='?page=2'>", SECOND),
             ("<a href=wheel>Nächste Seite</a>", WHEEL),
             ("<a href=wheel>下一页</a>", WHEEL),
             ("<a href=wheel>Следующая страница →</a>", WHEEL),

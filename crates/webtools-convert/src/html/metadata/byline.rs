@@ -186,6 +186,9 @@ fn name<'t>(subject: &Subject<'_>, text: &'t str) -> Option<&'t str> {
     let text = &text[..dateline::find(subject, text).map_or(text.len(), |date| date.span.start)];
     let end = ENDS.iter().filter_map(|end| text.find(end)).min().unwrap_or(text.len());
     let mut name = text[..end].trim_matches(|c| !is_in_word(c) && c != '_');
+    if let Some((start, _)) = name.rsplit_once(", ").filter(|it| dateline::is_lead_in(it.1)) {
+        name = start;
+    }
     if !name.is_ascii() && name.starts_with(|c| ('\u{3040}'..='\u{9FFF}').contains(&c)) {
         name = name.split(' ').next().filter(|it| it.len() <= LONGEST_UNSPACED)?;
     }

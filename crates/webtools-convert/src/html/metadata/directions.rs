@@ -7,6 +7,10 @@ pub(super) struct Direction {
     pub step: i64,
     /// In `rel` and in classes.
     pub names: Words,
+    /// Single arrows. A double one may lead to the last page.
+    pub arrows: [&'static str; 4],
+    /// Where an icon points, in its name.
+    pub side: &'static str,
     /// Labels that may lead to a page or to another article.
     pub labels: Words,
     /// Labels that say that a page or a chapter is meant.
@@ -15,6 +19,8 @@ pub(super) struct Direction {
 
 pub(super) static NEXT: Direction = Direction {
     step: 1,
+    arrows: ["›", ">", "→", "❯"],
+    side: "right",
     names: Words::new("next nextpage nextpostslink nxt"),
     labels: Words::new(
         "next weiter nächste vorwärts suivant suivante siguiente próxima próximo seguinte \
@@ -23,7 +29,8 @@ pub(super) static NEXT: Direction = Direction {
          επόμενη التالي بعدی הבא अगला ถัดไป 次 次へ 다음",
     ),
     page_labels: Words::new(
-        "next_page go_to_next_page go_to_the_next_page next_chapter next_section older_posts \
+        "next_page go_to_next_page go_to_the_next_page next_chapter following_chapter \
+         next_part next_section older_posts \
          older_entries nächste_seite page_suivante página_siguiente siguiente_página \
          próxima_página página_seguinte pagina_successiva volgende_pagina nästa_sida \
          następna_strona další_stránka sonraki_sayfa halaman_berikutnya trang_sau \
@@ -33,6 +40,8 @@ pub(super) static NEXT: Direction = Direction {
 };
 pub(super) static PREVIOUS: Direction = Direction {
     step: -1,
+    arrows: ["‹", "<", "←", "❮"],
+    side: "left",
     names: Words::new("prev previous prevpage previouspostslink"),
     labels: Words::new(
         "previous prev vorherige précédent précédente anterior precedente vorige föregående \
@@ -41,7 +50,7 @@ pub(super) static PREVIOUS: Direction = Direction {
     ),
     page_labels: Words::new(
         "previous_page prev_page go_to_previous_page go_to_the_previous_page previous_chapter \
-         previous_section newer_posts newer_entries vorherige_seite page_précédente \
+         preceding_chapter previous_part previous_section newer_posts newer_entries vorherige_seite page_précédente \
          página_anterior pagina_precedente vorige_pagina föregående_sida poprzednia_strona \
          předchozí_stránka önceki_sayfa halaman_sebelumnya trang_trước предыдущая_страница \
          попередня_сторінка الصفحة_السابقة पिछला_पृष्ठ 上一页 上一頁 上页 前页 上一章 前のページ \

@@ -95,7 +95,7 @@ fn read_stream(mut stream: &str, texts: &mut Vec<String>) {
             let (length, rest) = row.split_at(row.find(|c: char| !c.is_ascii_hexdigit())?);
             rest.strip_prefix(',')?.split_at_checked(usize::from_str_radix(length, 16).ok()?)
         });
-        let (value, rest) = text.or(row.split_once('\n')).unwrap_or((row, ""));
+        let (value, rest) = text.or_else(|| row.split_once('\n')).unwrap_or((row, ""));
         let start = texts.len();
         match text {
             Some(_) => collect(&Data::Text(value.into()), false, 1, texts),

@@ -72,7 +72,7 @@ fn add_byline(
     );
     let modified = declared_date(&["dateModified"], &metas::MODIFIED);
     let is_site = |name: &String| is_site(name, metadata.site_name.as_deref(), subject);
-    let mut things = own.writings.iter().chain(&own.topics).chain(&own.pages);
+    let mut things = own.surest();
     let author = things.find_map(|it| schema.names(it, "author")).or_else(|| metas.author());
     let (publisher, author) =
         if author.as_ref().is_some_and(is_site) { (author, None) } else { (None, author) };
@@ -123,17 +123,16 @@ fn add_offer(
     if prices.is_empty() {
         prices.extend(offer::social_price(head));
     }
-    let is_declared = own.topics.iter().any(|it| schema::is_product(it))
-        || head
-            .meta("og:type")
-            .is_some_and(|kind| kind.contains("product") && !kind.contains("group"));
-    let mut is_product = is_declared && own.writings.is_empty();
-    if own.writings.is_empty() && (is_declared || price_tag::may_sell(subject)) {
+    let is_declared = own.topics.iter().any(|it| schema::is_product(it));
+    // Shops give this type to their listings too.
+    let is_typed =
+        head.meta("og:type").is_some_and(|it| it.contains("product") && !it.contains("group"));
+    let may_sell =
+        own.writings.is_empty() && (is_declared || is_typed || price_tag::has_buy_button(subject));
+    if may_sell {
         let tag = price_tag::read(subject);
-        is_product |= tag.has_buy_button && tag.current.is_some();
         // Some shops declare the price that they show struck out.
-        let is_stale = prices.iter().all(|price| tag.former.contains(&price.amount));
-        if is_stale && is_product {
+        if prices.iter().all(|price| tag.former.contains(&price.amount)) {
             prices = Vec::from_iter(tag.current);
         }
     }
@@ -144,7 +143,7 @@ fn add_offer(
         offer::availability(offers.iter().filter_map(|it| it.text("availability")))
             .or_else(|| offer::availability(social));
     metadata.rating = own.topics.iter().find_map(|it| offer::rating(it));
-    is_product
+    may_sell && (is_declared || metadata.price.is_some())
 }
 
 /// The language that the page declares, unless its title is in a script that belies it.

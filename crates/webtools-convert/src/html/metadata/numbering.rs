@@ -8,7 +8,7 @@ use crate::html::attr::Attr;
 use crate::html::dom::Node;
 use crate::metadata::words::{Words, words};
 
-static PAGER_NAMES: Words =
+pub(super) static PAGER_NAMES: Words =
     Words::new("pagination pager paging paginator paginate pages pagenav pagenavi pagelinks");
 static CURRENT_NAMES: Words = Words::new("current active selected cur");
 static PAGE_KEYS: Words = Words::new(
@@ -60,6 +60,15 @@ pub(super) fn is_of_another(own: &Url, other: &Url) -> bool {
     numbers.next().is_some_and(|id| !other.as_str().contains(id))
 }
 
+/// Whether a number follows the word "page", which is quick to tell of an address as written.
+pub(super) fn names_a_page(href: &str) -> bool {
+    let mut ends = memchr::memchr_iter(b'e', href.as_bytes()).map(|at| href.split_at(at + 1));
+    ends.any(|(start, rest)| {
+        start.ends_with("page")
+            && rest.trim_start_matches(['=', '/', '-']).starts_with(|c: char| c.is_ascii_digit())
+    })
+}
+
 /// Whether an address has a part such as `?page=2`, `/page/2` or `&start=20`.
 pub(super) fn has_page_key(url: &Url) -> bool {
     let is_key = |key: &str| PAGE_KEYS.has(&key.replace(['_', '-'], ""));
@@ -96,9 +105,9 @@ fn is_second_page(first: &Url, second: &Url) -> bool {
     // `story-2` is what a blog calls a second article of the same name.
     let is_slug = second.path().trim_end_matches('/').ends_with("-2") && !has_page_key(second);
     !is_slug
-        && parts(second)
-            .split_last()
-            .is_some_and(|(last, rest)| last == "2" && rest == parts(first))
+        && parts(second).split_last().is_some_and(|(last, rest)| {
+            matches!(last.as_str(), "2" | "p2" | "page2") && rest == parts(first)
+        })
 }
 
 /// Whether `later` is the address of the page after `earlier`, by their numbers.

@@ -93,6 +93,7 @@ pub(super) fn offers<'s>(products: &[&'s Data<'s>], url: Option<&url::Url>) -> V
 }
 
 pub(super) fn prices(offer: &Data<'_>) -> Vec<Price> {
+    const MOST_SPECIFICATIONS: usize = 8;
     let price = |holder: &Data<'_>, field| {
         Price::new(
             holder.text(field)?,
@@ -107,7 +108,7 @@ pub(super) fn prices(offer: &Data<'_>) -> Vec<Price> {
         it.text("priceType").is_none_or(|kind| term(kind) == "SalePrice")
             && it.all("validForMemberTier").chain(it.all("referenceQuantity")).next().is_none()
     };
-    let specified = offer.all("priceSpecification").filter(is_asked);
+    let specified = offer.all("priceSpecification").take(MOST_SPECIFICATIONS).filter(is_asked);
     let specified = specified.map(|it| {
         price(it, "price").map_or_else(|| range(it, ["minPrice", "maxPrice"]), |price| vec![price])
     });

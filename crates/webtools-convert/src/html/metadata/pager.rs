@@ -24,10 +24,9 @@ const LONGEST_LABEL: usize = 50;
 const MOST_CANDIDATES: usize = 24;
 /// In bytes, with its brackets.
 const LONGEST_NUMBER: usize = 7;
-/// Each numbered link is compared with its row.
-const MOST_NUMBERS: usize = 100;
+/// Looking into a link costs the length of the page's own address, or of a row of numbers.
+const MOST_LOOKS: usize = 500;
 
-static MORE_LABELS: Words = Words::new("more load_more show_more older newer continue");
 static ARTICLE_SECTIONS: Words =
     Words::new("blog blogs news article articles post posts story stories");
 static CONTENTS_LABELS: Words = Words::new(
@@ -40,6 +39,8 @@ pub(super) struct Pager<'s, 'd> {
     subject: &'s Subject<'d>,
     candidates: Vec<Candidate<'d>>,
     contents: Option<Address>,
+    /// How many addresses have been looked into.
+    looks: usize,
 }
 
 struct Candidate<'d> {
@@ -65,7 +66,7 @@ enum Sign {
 
 impl<'s, 'd> Pager<'s, 'd> {
     pub(super) fn read(subject: &'s Subject<'d>) -> Self {
-        let mut pager = Self { subject, candidates: Vec::new(), contents: None };
+        let mut pager = Self { subject, candidates: Vec::new(), contents: None, looks: 0 };
         let head = &subject.page.dom.head;
         for &(rel, href) in &head.links {
             for direction in [&NEXT, &PREVIOUS] {
@@ -77,8 +78,11 @@ impl<'s, 'd> Pager<'s, 'd> {
                 pager.add_contents(href);
             }
         }
-        let mut numbers = 0;
+        let mut paged = Vec::new();
         for link in subject.page.dom.root().descendants().filter(|it| it.tag() == "a") {
+            if pager.looks > MOST_LOOKS {
+                break;
+            }
             let href = link.attr(Attr::Href).filter(|it| !it.starts_with('#'));
             let Some(href) = href.filter(|_| link.end() - link.id <= LARGEST_LINK) else {
                 continue;
@@ -87,15 +91,18 @@ impl<'s, 'd> Pager<'s, 'd> {
                 .descendants()
                 .map(|it| it.text().trim_ascii())
                 .find(|it| it.contains(is_in_word));
-            if numbers < MOST_NUMBERS
-                && text.is_some_and(|it| it.len() <= LONGEST_NUMBER && page_number(it).is_some())
-            {
-                numbers += 1;
+            if text.is_some_and(|it| it.len() <= LONGEST_NUMBER && page_number(it).is_some()) {
+                pager.looks += 1;
                 if let Some(step) = numbering::step(link, href, &subject.addresses) {
                     pager.add(step, Some(link), href, Sign::Numbered);
                 }
             }
             pager.read_link(link, href, text);
+            paged.extend(numbering::names_a_page(href).then_some((link, href)));
+        }
+        // These come last, as some sites count their pages from 0.
+        for (link, href) in paged.into_iter().take(MOST_CANDIDATES) {
+            pager.read_address(link, href);
         }
         // A manual whose menu a script draws frames its contents for those who run none.
         let frames = head.noscripts.iter().filter(|it| it.contains("<iframe"));
@@ -110,8 +117,7 @@ impl<'s, 'd> Pager<'s, 'd> {
     }
 
     fn read_link(&mut self, link: Node<'d>, href: &str, text: Option<&str>) {
-        let icon =
-            || link.descendants().find_map(|it| it.attr(Attr::Alt).or(it.attr(Attr::AriaLabel)));
+        let icon = || link.descendants().find_map(icon_label);
         let labels = [text.or_else(icon), link.attr(Attr::AriaLabel), link.attr(Attr::Title)];
         let labels = labels.map(|label| label.map(plain_label));
         let says = |words: &Words| labels.into_iter().flatten().any(|label| words.has(label));
@@ -119,13 +125,12 @@ impl<'s, 'd> Pager<'s, 'd> {
         if says(&CONTENTS_LABELS) || rel.is_some_and(is_contents_relation) {
             self.add_contents(href);
         }
-        if (text.is_none() || says(&MORE_LABELS)) && href.contains("page") {
-            self.read_address(link, href);
-        }
         for direction in [&NEXT, &PREVIOUS] {
             let is_icon = || {
                 let mut parts = link.descendants().take(1).chain(marks::lineage(link).take(2));
-                text.is_none() && parts.any(|it| marks::is_named(it, &direction.names))
+                text.is_none()
+                    && (parts.any(|it| marks::is_named(it, &direction.names))
+                        || is_pagers_arrow(link, direction))
             };
             let sign = if says(&direction.page_labels) {
                 // With a title beside it, even "next page" is some blogs' word for another article.
@@ -145,8 +150,9 @@ impl<'s, 'd> Pager<'s, 'd> {
         }
     }
 
-    /// An arrow or a "More" says little, but its address may count on from the page's own.
+    /// Whatever a link says, its address may count on from the page's own.
     fn read_address(&mut self, link: Node<'d>, href: &str) {
+        self.looks += 1;
         let addresses = &self.subject.addresses;
         let Some(Address { url, .. }) = addresses.resolve(href) else { return };
         if follows(&addresses.own()[0], &url) {
@@ -169,9 +175,11 @@ impl<'s, 'd> Pager<'s, 'd> {
     }
 
     fn add(&mut self, step: i64, link: Option<Node<'d>>, href: &str, sign: Sign) {
+        self.looks += 1;
         let addresses = &self.subject.addresses;
         let is_of_comments = href.contains("comment-page") || href.contains("cpage=");
         if self.candidates.len() == MOST_CANDIDATES
+            || self.looks > MOST_LOOKS
             || is_of_comments
             || link.is_some_and(|link| self.subject.branch(link).any(marks::is_elsewhere))
         {
@@ -196,7 +204,8 @@ impl<'s, 'd> Pager<'s, 'd> {
     }
 
     fn add_contents(&mut self, href: &str) {
-        if self.contents.is_none() {
+        if self.contents.is_none() && self.looks <= MOST_LOOKS {
+            self.looks += 1;
             self.contents = self.subject.addresses.neighbour(href);
         }
     }
@@ -232,6 +241,24 @@ impl<'s, 'd> Pager<'s, 'd> {
         metadata.previous_page = previous.filter(|previous| Some(previous) != next.as_ref());
         metadata.next_page = next;
     }
+}
+
+fn icon_label(icon: Node<'_>) -> Option<&str> {
+    let title =
+        || icon.attr(Attr::Source)?.trim_ascii_start().strip_prefix("<title>")?.split('<').next();
+    icon.attr(Attr::Alt).or(icon.attr(Attr::AriaLabel)).or_else(title)
+}
+
+fn is_pagers_arrow(link: Node<'_>, direction: &Direction) -> bool {
+    let points = |it: Node<'_>| {
+        let is_icon = |class: &str| {
+            class.ends_with(direction.side)
+                && !class.contains("double")
+                && !class.contains("angles")
+        };
+        direction.arrows.contains(&it.text().trim()) || it.classes().any(is_icon)
+    };
+    link.descendants().any(points) && marks::is_within(link, 3, &numbering::PAGER_NAMES)
 }
 
 /// Whether an element holds the titles of other pages, and no text of its own.

@@ -3,6 +3,7 @@
 use super::marks;
 use super::offer::{Price, shown_amount};
 use super::subject::{Phrase, Subject};
+use crate::html::attr::Attr;
 use crate::html::dom::Node;
 use crate::metadata::words::Words;
 
@@ -39,25 +40,26 @@ static BUY_LABELS: Words = Words::new(
 pub(super) struct PriceTag {
     pub current: Option<Price>,
     pub former: Vec<f64>,
-    /// Whether one button to buy stands near, as it does on a product's page and on no listing.
-    pub has_buy_button: bool,
 }
 
-/// Whether a button to buy stands anywhere near the headline, which is quicker to tell than a price.
-pub(super) fn may_sell(subject: &Subject<'_>) -> bool {
+/// Whether a button to buy stands near the headline, perhaps with a copy for small screens. A
+/// listing has more.
+pub(super) fn has_buy_button(subject: &Subject<'_>) -> bool {
     const MOST_NODES: usize = 800;
     let dom = subject.page.dom;
     let after = subject.headline.map_or(dom.len(), Node::end)..dom.len();
-    let mut texts = after.take(MOST_NODES).map(|id| dom.node(id).text().trim_ascii());
-    texts.any(|text| BUY_LABELS.has(text))
+    let labels = after
+        .take(MOST_NODES)
+        .map(|id| dom.node(id))
+        .map(|it| it.attr(Attr::Value).unwrap_or(it.text()));
+    matches!(labels.filter(|label| BUY_LABELS.has(label.trim_ascii())).count(), 1 | 2)
 }
 
 pub(super) fn read(subject: &Subject<'_>) -> PriceTag {
     let Some(headline) = subject.headline else { return PriceTag::default() };
     let phrases =
         subject.phrases(headline.end(), subject.page.dom.len(), |count, _| count == MOST_PHRASES);
-    let buttons = phrases.iter().filter(|it| !it.is_prose && BUY_LABELS.spell(&it.text));
-    let mut tag = PriceTag { has_buy_button: buttons.count() == 1, ..PriceTag::default() };
+    let mut tag = PriceTag::default();
     let shown = (0..phrases.len()).filter_map(|at| Some((at, amount(subject, &phrases, at)?)));
     let mut shown: Vec<_> = shown.collect();
     let Some(&(first, _)) = shown.first() else { return tag };

@@ -27,6 +27,16 @@ pub(super) struct Own<'s> {
     pub pages: Vec<&'s Data<'s>>,
 }
 
+impl<'s> Own<'s> {
+    /// The first few of each kind, from the surest.
+    pub(super) fn surest(&self) -> impl Iterator<Item = &'s Data<'s>> {
+        // Plug-ins that know nothing of each other each declare the same thing.
+        const MOST_ALIKE: usize = 4;
+        let kinds = [&self.writings, &self.topics, &self.pages].into_iter();
+        kinds.flat_map(|things| things.iter().copied().take(MOST_ALIKE))
+    }
+}
+
 impl<'d> Schema<'d> {
     pub(super) fn new(subject: &Subject<'d>) -> Self {
         let json_ld = json_ld(&subject.page.dom.head);
@@ -60,15 +70,13 @@ impl<'d> Schema<'d> {
         if own.writings.iter().any(|it| name(it).is_some_and(|name| Some(name) != first_name)) {
             keep_likest(&mut own.writings, subject);
         }
-        let products = own.topics.iter().filter(|it| is_product(it)).count();
-        let is_sole_product =
-            |it: &&Data<'_>| products == 1 && is_product(it) && name(it).is_none();
-        let unnamed = own.topics.iter().copied().find(is_sole_product);
-        let (mut products, mut others): (Vec<_>, Vec<_>) =
-            own.topics.iter().partition(|it| is_product(it));
-        keep_likest(&mut products, subject);
-        keep_likest(&mut others, subject);
-        own.topics = products.into_iter().chain(unnamed).chain(others).collect();
+        if own.topics.iter().any(|it| is_product(it)) {
+            let (mut products, others): (Vec<_>, _) =
+                own.topics.iter().partition(|it| is_product(it));
+            keep_own(&mut products, subject);
+            own.topics = if products.is_empty() { others } else { products };
+        }
+        keep_own(&mut own.topics, subject);
         own
     }
 
@@ -102,10 +110,19 @@ pub(super) fn json_ld<'d>(head: &Head<'d>) -> impl Iterator<Item = Data<'d>> {
     })
 }
 
+/// As [`keep_likest`], but a thing that has no name and no rival is taken to be the page's.
+fn keep_own(things: &mut Vec<&Data<'_>>, subject: &Subject<'_>) {
+    let is_remark = |it| is_a(it, "Review") || is_a(it, "UserComments");
+    if !matches!(things[..], [only] if name(only).is_none() && !is_remark(only)) {
+        keep_likest(things, subject);
+    }
+}
+
 /// Keeps the things whose names are most like the page's title, if any is like it.
 fn keep_likest(things: &mut Vec<&Data<'_>>, subject: &Subject<'_>) {
     const MOST_COMPARED: usize = 40;
-    let likeness = |thing: &Data<'_>| name(thing).map_or(0, |it| subject.likeness(&decoded(it)));
+    let likeness =
+        |thing: &Data<'_>| name(thing).map_or(0, |it| subject.headline_likeness(&decoded(it)));
     let scored: Vec<_> =
         things.drain(..).take(MOST_COMPARED).map(|it| (likeness(it), it)).collect();
     let best = scored.iter().map(|(score, _)| *score).max().filter(|best| *best > 0);

@@ -77,6 +77,8 @@ struct Search<'s, 'd> {
     is_by_headline: bool,
     found: Shown,
     seeks_author: bool,
+    /// Whether a date with no label may still be the page's.
+    takes_bare: bool,
     trials: usize,
 }
 
@@ -88,11 +90,13 @@ impl<'s, 'd> Search<'s, 'd> {
             is_by_headline,
             found: Shown::default(),
             seeks_author: !setting.is_signed,
+            takes_bare: false,
             trials: 0,
         }
     }
 
     fn read(&mut self, phrases: &[Phrase<'d>]) {
+        self.takes_bare = self.is_by_headline && !self.setting.is_event;
         for at in 0..phrases.len() {
             self.read_dates(phrases, at);
             if self.seeks_author {
@@ -104,22 +108,23 @@ impl<'s, 'd> Search<'s, 'd> {
     fn read_dates(&mut self, phrases: &[Phrase<'d>], at: usize) {
         let subject = self.subject;
         for shown in dateline::dates(subject, phrases, at) {
-            let takes_bare = self.is_by_headline && !self.setting.is_event;
             let is_wanted = match shown.occasion {
                 Occasion::Modified => self.found.modified.is_none(),
                 Occasion::Published => self.found.published.is_none(),
-                Occasion::Bare => self.found.published.is_none() && takes_bare,
+                Occasion::Bare => self.found.published.is_none() && self.takes_bare,
             };
             let is_other_date =
                 |it| dateline::shown_in(subject, it).is_some_and(|it| it != shown.date);
-            if is_wanted
-                && self.is_in_place(&phrases[at])
-                && self.is_foremost(&phrases[at], is_other_date)
-            {
-                match shown.occasion {
-                    Occasion::Modified => self.found.modified = Some(shown.date),
-                    _ => self.found.published = Some(shown.date),
-                }
+            if !is_wanted || !self.is_in_place(&phrases[at]) {
+                continue;
+            }
+            let is_own = self.is_foremost(&phrases[at], is_other_date);
+            let date = is_own.then_some(shown.date);
+            if shown.occasion == Occasion::Modified {
+                self.found.modified = date;
+            } else {
+                // After one entry's date come those of the others.
+                (self.found.published, self.takes_bare) = (date, false);
             }
         }
     }
@@ -195,7 +200,7 @@ impl<'s, 'd> Search<'s, 'd> {
         let rival = likes.take(MOST_LIKES).find(|it| is_rival(*it) && !is_near(*it));
         let is_first = rival.is_none_or(|it| it.id > element.id);
         (rival.is_none() && !subject.branch(element).any(marks::is_comment))
-            || (self.is_by_headline && is_first && self.opens_thread(phrase))
+            || (self.is_by_headline && is_first && self.opens_thread(phrase, rival))
     }
 
     /// Whether a section or an entry has begun between the headline and a phrase.
@@ -208,16 +213,19 @@ impl<'s, 'd> Search<'s, 'd> {
     }
 
     /// Whether a phrase heads a post that no text and no title precedes.
-    fn opens_thread(&self, phrase: &Phrase<'d>) -> bool {
+    fn opens_thread(&self, phrase: &Phrase<'d>, rival: Option<Node<'d>>) -> bool {
         let subject = self.subject;
         let Some(headline) = subject.headline else { return false };
         let is_post = |it: &Node<'_>| marks::is_named(*it, &POST_NAMES);
-        let holders = marks::lineage(phrase.element).take_while(|it| it.tag() != "body");
-        let Some(post) = holders.into_iter().find(is_post) else { return false };
+        let is_own =
+            |it: &Node<'_>| it.tag() != "body" && rival.is_none_or(|rival| !it.contains(rival.id));
+        let Some(post) = marks::lineage(phrase.element).take_while(is_own).find(is_post) else {
+            return false;
+        };
         let is_titled =
             post.descendants().take_while(|it| it.id < phrase.id).any(marks::is_title_link);
-        let lead = subject.phrases(headline.end(), phrase.id, |_, it| it.is_prose);
-        !self.setting.is_continued && !is_titled && !lead.iter().any(|it| it.is_prose)
+        let lead = subject.phrases(headline.end(), phrase.id, |_, it| it.is_sentence());
+        !self.setting.is_continued && !is_titled && !lead.iter().any(Phrase::is_sentence)
     }
 }
 

@@ -15,6 +15,8 @@ const LONGEST_LINE: usize = 200;
 const LARGEST_HEADLINE: usize = 40;
 /// The title comes before the sections' headings and the teasers', but after the menus'.
 const MOST_HEADINGS: usize = 40;
+/// How far above a node the name of what it is part of may stand.
+const MOST_LEVELS: usize = 24;
 /// The likeness of two names that share over half of their words.
 pub(super) const VERY_LIKE: usize = 55;
 
@@ -39,6 +41,13 @@ pub(super) struct Phrase<'d> {
     pub opens_line: bool,
     /// Whether its line is too long to be a byline or a label.
     pub is_prose: bool,
+}
+
+impl Phrase<'_> {
+    /// Whether it is as long as a sentence of the text.
+    pub(super) fn is_sentence(&self) -> bool {
+        self.text.len() > LONGEST_LINE / 2
+    }
 }
 
 impl<'d> Subject<'d> {
@@ -82,8 +91,8 @@ impl<'d> Subject<'d> {
         let top = top.map(|(_, it)| it).or_else(first);
         // The top rank may go to the site's name, and a section may be named like the page.
         let is_section = |it: Node<'_>| {
-            let between = top.map_or(0, Node::end)..it.id;
-            between.into_iter().any(|id| page.dom.node(id).text().trim_ascii().len() > LONGEST_LINE)
+            let mut between = top.map_or(0, Node::end)..it.id;
+            between.any(|id| page.dom.node(id).text().trim_ascii().len() > LONGEST_LINE)
         };
         let lower =
             lower.filter(|(score, it)| top.is_none() || (*score >= VERY_LIKE && !is_section(*it)));
@@ -113,21 +122,20 @@ impl<'d> Subject<'d> {
 
     /// How much `name` is like the page's title, from 0 for unlike to 100.
     pub(super) fn likeness(&self, name: &str) -> usize {
-        let name = terms(name);
-        let scores = self.titles.iter().map(|title| {
-            let shared = name.intersection(title).count();
-            // A title adds the site's name, and a product's name its size and colour.
-            let is_alike = shared > 0 && 5 * shared >= 3 * name.len().min(title.len());
-            if is_alike { 200 * shared / (name.len() + title.len()) } else { 0 }
-        });
-        scores.max().unwrap_or(0)
+        likeness(name, &self.titles)
+    }
+
+    /// The same, but by the headline alone where that is sure, as a title also names the site.
+    pub(super) fn headline_likeness(&self, name: &str) -> usize {
+        let from = if self.is_titled { self.titles.len() - 1 } else { 0 };
+        likeness(name, &self.titles[from..])
     }
 
     /// `node` and those of its ancestors that do not hold the headline. What the others are called
     /// describes the whole page, as `has-comments` does.
     pub(super) fn branch(&self, node: Node<'d>) -> impl Iterator<Item = Node<'d>> {
         let headline = self.headline;
-        marks::lineage(node).take_while(move |it| {
+        marks::lineage(node).take(MOST_LEVELS).take_while(move |it| {
             !matches!(it.tag(), "body" | "html" | "main")
                 && headline.is_none_or(|headline| !it.contains(headline.id))
         })
@@ -170,8 +178,7 @@ impl<'d> Subject<'d> {
                 let element = node.parent();
                 let block = node.ancestors().find(|it| self.page.role(*it).is_block());
                 line_ends = block.map_or(end, Node::end);
-                let is_prose = text.len() > LONGEST_LINE;
-                let phrase = Phrase { element, id: node.id, text, opens_line, is_prose };
+                let phrase = Phrase { element, id: node.id, text, opens_line, is_prose: false };
                 opens_line = false;
                 let stops = is_enough(phrases.len() + 1, &phrase);
                 phrases.push(phrase);
@@ -181,25 +188,33 @@ impl<'d> Subject<'d> {
             }
         }
         for line in phrases.chunk_by_mut(|_, next| !next.opens_line) {
-            let has_sentences = line.iter().any(|it| it.text.len() > LONGEST_LINE / 2);
+            let has_sentences = line.iter().any(Phrase::is_sentence);
             let is_long = line.iter().map(|it| it.text.len()).sum::<usize>() > LONGEST_LINE;
             line.iter_mut().for_each(|phrase| phrase.is_prose = has_sentences && is_long);
         }
         phrases
     }
 
+    fn is_title(&self, phrase: &Phrase<'d>) -> bool {
+        let is_title =
+            |it| matches!(self.page.role(it), Role::Heading(..=3)) || marks::is_title_link(it);
+        phrase.opens_line && marks::lineage(phrase.element).take(2).any(is_title)
+    }
+
     /// The phrases from the headline to where the text is well under way, and the few before it.
     pub(super) fn around_headline(&self) -> [Vec<Phrase<'d>>; 2] {
         // A standfirst, a caption and a summary may all stand above a byline.
-        const MOST_PARAGRAPHS: usize = 3;
+        const MOST_SENTENCES: usize = 4;
         const MOST_AFTER: usize = 60;
         const MOST_BEFORE: usize = 8;
         const NODES_BEFORE: usize = 60;
         let Some(headline) = self.headline else { return Default::default() };
-        let mut paragraphs = 0;
+        let mut sentences = 0;
         let after = self.phrases(headline.end(), self.page.dom.len(), |count, phrase| {
-            paragraphs += usize::from(phrase.is_prose);
-            count == MOST_AFTER || paragraphs == MOST_PARAGRAPHS
+            // Once the text has begun, a heading or a title opens something else.
+            let opens_other = sentences > 0 && self.is_title(phrase);
+            sentences += usize::from(phrase.is_sentence());
+            count == MOST_AFTER || sentences == MOST_SENTENCES || opens_other
         });
         let mut before =
             self.phrases(headline.id.saturating_sub(NODES_BEFORE), headline.id, |_, _| false);
@@ -209,6 +224,17 @@ impl<'d> Subject<'d> {
         before.drain(..before.len().saturating_sub(MOST_BEFORE));
         [after, before]
     }
+}
+
+fn likeness(name: &str, titles: &[HashSet<String>]) -> usize {
+    let name = terms(name);
+    let scores = titles.iter().map(|title| {
+        let shared = name.intersection(title).count();
+        // A title adds the site's name, and a product's name its size and colour.
+        let is_alike = shared > 0 && 5 * shared >= 3 * name.len().min(title.len());
+        if is_alike { 200 * shared / (name.len() + title.len()) } else { 0 }
+    });
+    scores.max().unwrap_or(0)
 }
 
 /// The start of a text on one line: enough of it to tell that it is prose.
