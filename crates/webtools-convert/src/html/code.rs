@@ -125,8 +125,7 @@ impl<'v> Lines<'v> {
     /// A row has numbers, perhaps a sign, and code. A diff in two columns has all that twice.
     fn row(&mut self, row: Node<'v>, mut side: Side) {
         let page = self.page;
-        let cells =
-            || row.child_elements().filter(|&it| it.tag() == "td" && page.role(it) != Role::Skip);
+        let cells = || row.child_elements().filter(|&it| page.role(it) != Role::Skip);
         let is_code = |cell: &Node<'v>| !is_gutter(*cell) && !is_sign(page, *cell);
         let rest = || cells().skip_while(|it| !is_code(it));
         if cells().filter(is_code).count() == 2 && !rest().all(|it| is_code(&it)) {

@@ -6,6 +6,7 @@ mod formulas;
 mod limits;
 mod markdown;
 mod page;
+mod peer;
 mod selection;
 mod verdicts;
 

@@ -6,6 +6,8 @@
 
 mod scan;
 mod sink;
+#[cfg(test)]
+mod tests;
 
 use std::borrow::Cow;
 use std::cell::Cell;

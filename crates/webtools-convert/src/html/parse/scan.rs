@@ -139,8 +139,10 @@ impl<'a> Scanner<'a> {
     }
 
     fn name_and_value(&mut self) -> (&'a str, &'a str) {
+        let start = self.at;
         self.at += usize::from(self.peek(0) == Some(b'='));
-        let name = self.take_run(|byte| !ends_name(byte) && byte != b'=');
+        self.take_run(|byte| !ends_name(byte) && byte != b'=');
+        let name = &self.html[start..self.at];
         self.take_run(|byte| byte.is_ascii_whitespace());
         (name, if self.peek(0) == Some(b'=') { self.value() } else { "" })
     }
@@ -228,7 +230,7 @@ pub(in crate::html) fn attributes_of(source: &str) -> impl Iterator<Item = (&str
 }
 
 fn opens_markup(bytes: &[u8]) -> bool {
-    matches!(bytes, [b'<', b'a'..=b'z' | b'A'..=b'Z' | b'/' | b'!' | b'?', ..])
+    matches!(bytes, [b'<', b'a'..=b'z' | b'A'..=b'Z' | b'!' | b'?', ..] | [b'<', b'/', _, ..])
 }
 
 fn ends_name(byte: u8) -> bool {

@@ -20,7 +20,8 @@ kinds! {
     Article: "article",
     Body: "content body entry prose markdown richtext rte wysiwyg story",
     Comments: "comment comments disqus respond commentlist",
-    Post: "post message reply answer answers question thread topic discussion forum",
+    Post: "post message reply answer answers question thread topic discussion forum \
+           blockpost postbit postbody postmsg postcontent postrow",
     Related: "related recommend recommended recommendations recommendation similar popular \
               trending more recent latest upsell hot rank",
     Share: "share sharing social follow",
@@ -47,13 +48,15 @@ kinds! {
     Caption: "caption figcaption",
     Infobox: "infobox factbox",
     Credit: "credit credits copyright source",
-    Author: "author username nickname poster commenter creator user member",
+    Author: "author poster commenter creator user member postprofile",
+    Name: "name username nickname displayname",
+    // What a forum says of a member, and not of a post.
+    Standing: "avatar rank badge badges reputation flair usertitle online likes reactions",
     Date: "date time timestamp datetime posted created published postdate",
     State: "state status",
     Accepted: "accepted solution solved",
     Score: "vote votes score upvote upvotes",
     Price: "price prices",
-    Signature: "signature sig",
 }
 
 /// A set of kinds.

@@ -137,7 +137,9 @@ impl<'p> Layout<'p> {
         const FEW: usize = 3;
         let own = &self.blocks.all[block];
         let inner = (own.start..own.extent.end).map(|id| self.page.dom.node(id));
-        let inner = inner.filter(|&it| !it.is_text() && self.page.role(it) != Role::Skip);
+        let inner = inner.filter(|&it| {
+            !it.is_text() && self.page.role(it) != Role::Skip && self.page.has_text(it)
+        });
         let outer = std::iter::successors(Some(self.home(block)), |it| {
             (it.node > 0).then(|| &self.containers[it.parent])
         });
@@ -149,6 +151,10 @@ impl<'p> Layout<'p> {
         });
         let kinds = inner.map(|it| self.meaning(it).kinds).chain(outer.map(|it| it.kinds));
         kinds.fold(Kinds::default(), Kinds::union)
+    }
+
+    pub(super) fn kinds_of(&self, element: Node<'_>) -> Kinds {
+        self.meaning(element).kinds
     }
 
     /// What the words of an element's markup say, taken together.

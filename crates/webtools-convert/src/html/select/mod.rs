@@ -14,6 +14,7 @@ mod network;
 mod rules;
 mod signs;
 mod surroundings;
+mod thread;
 #[cfg(feature = "unstable-training")]
 pub mod training;
 mod words;
@@ -93,8 +94,15 @@ pub(super) fn main_content(
     input.checkpoint()?;
     let mut scores = model.network.predict(&columns, &near.groups(&layout));
     let kept = choose::choose(&layout, &near, &mut scores);
-    let mut choice =
-        Choice { layout: &layout, near: &near, scores: &scores, kept, labels: Vec::new() };
+    let posts = thread::posts(&layout, &kept);
+    let mut choice = Choice {
+        layout: &layout,
+        near: &near,
+        scores: &scores,
+        posts: &posts,
+        kept,
+        labels: Vec::new(),
+    };
     choice.apply_rules();
     let Choice { kept, labels, .. } = choice;
 

@@ -148,10 +148,17 @@ pub(super) fn read<'d>(view: &mut View<'d>, tables: &[Node<'d>]) {
     }
 }
 
+fn has_caption(table: Node<'_>) -> bool {
+    table.children().any(|it| it.tag() == "caption")
+}
+
 /// A declaration whose name, brackets and parameters each have a cell, to line them up.
 fn signature<'d>(view: &View<'d>, table: Node<'d>) -> Option<String> {
     let is_bracket = |cell: Node<'_>| cell.size() == 2 && cell.at(cell.id + 1).text().trim() == "(";
-    if table.size() > LARGEST_SIGNATURE || !rows(table).take(2).flat_map(cells).any(is_bracket) {
+    if table.size() > LARGEST_SIGNATURE
+        || has_caption(table)
+        || !rows(table).take(2).flat_map(cells).any(is_bracket)
+    {
         return None;
     }
     let mut line = String::new();
@@ -174,6 +181,7 @@ fn join<'d>(view: &View<'d>, first: Node<'d>, second: Node<'d>) -> Option<Join<'
         || between.map(|id| first.at(id)).any(|it| !it.text().trim().is_empty())
         || view.role(second) != Role::Table
         || first.descendants().any(|it| it.tag() == "table")
+        || has_caption(second)
     {
         return None;
     }

@@ -94,11 +94,31 @@ pub(super) fn keep_captions(choice: &mut Choice<'_>) {
         let block = &layout.blocks.all[index];
         let names_structure = choice.kept.get(index + 1) == Some(&true)
             && matches!(layout.role(index + 1), Role::Table | Role::CodeBlock);
-        let is_credit = layout.home(index).kinds.has(Kind::Credit);
+        let is_credit =
+            layout.home(index).kinds.has(Kind::Credit) || is_credit(layout.blocks.text(index));
         let is_caption = block.length - block.linked >= PHRASE && !is_credit && in_text[index];
         choice.kept[index] |=
             names_structure || (is_caption && said.insert(choice.near.first_copy[index]));
     }
+}
+
+/// Whether a caption only says whose picture it is.
+fn is_credit(caption: &str) -> bool {
+    /// A photographer, an agency and the words between them.
+    const LONGEST: usize = 70;
+    let lower = caption.to_lowercase();
+    let label = lower.trim_start_matches('(').split([':', '：']).next().unwrap_or_default();
+    let is_label = |word| {
+        matches!(
+            word,
+            "image" | "photo" | "photograph" | "picture" | "foto" | "credit" | "credits" | "source"
+        )
+    };
+    caption.len() <= LONGEST
+        && (label.split(' ').all(is_label)
+            || lower.starts_with('©')
+            || lower.contains("getty")
+            || lower.starts_with("photo by"))
 }
 
 /// One price must not stand for all those beside it, such as the price from before a sale. Nor

@@ -14,6 +14,7 @@ use super::columns::Sums;
 use super::kinds::Kind;
 use super::layout::{Container, Layout};
 use super::surroundings::Surroundings;
+use super::thread::Post;
 use crate::html::dom::NodeId;
 
 /// Each rule sees what those above it have done.
@@ -61,6 +62,7 @@ pub(super) struct Choice<'c> {
     pub layout: &'c Layout<'c>,
     pub near: &'c Surroundings,
     pub scores: &'c [f32],
+    pub posts: &'c [Post<'c>],
     pub kept: Vec<bool>,
     pub labels: Vec<(NodeId, Label)>,
 }
