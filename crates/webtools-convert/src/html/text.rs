@@ -36,12 +36,22 @@ pub(super) fn one_line(text: &str) -> String {
 
 /// A hash of each word of `text`, whatever its letter case, for comparing one text with another.
 pub(super) fn hashes(text: &str) -> impl Iterator<Item = u64> {
-    let mut chars = text.chars().peekable();
-    let mix = |hash: u64, c: char| hash.wrapping_mul(0x0100_0193) ^ u64::from(lower(c));
+    let mut rest = text;
     std::iter::from_fn(move || {
-        let first = chars.find(|c| c.is_alphanumeric())?;
-        let goes_on = |c: &char| c.is_alphanumeric() && !is_unspaced(*c) && !is_unspaced(first);
-        Some(std::iter::from_fn(|| chars.next_if(goes_on)).fold(mix(0, first), mix))
+        let (mut hash, mut chars) = (None, rest.chars());
+        while let Some(c) = chars.next() {
+            let stands_alone = !c.is_ascii() && is_unspaced(c);
+            if hash.is_some() && (stands_alone || !c.is_alphanumeric()) {
+                break;
+            }
+            rest = chars.as_str();
+            if stands_alone {
+                return Some(u64::from(c));
+            } else if hash.is_some() || c.is_alphanumeric() {
+                hash = Some(hash.unwrap_or(0_u64).wrapping_mul(0x0100_0193) ^ u64::from(lower(c)));
+            }
+        }
+        hash
     })
 }
 

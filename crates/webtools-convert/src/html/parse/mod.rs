@@ -30,6 +30,8 @@ use crate::{Error, ErrorKind, Input};
 const MAX_DEPTH: usize = 200;
 /// Offsets are 32 bits wide, and decoding can lengthen text a little.
 const MAX_BYTES: usize = 1 << 30;
+/// For the first size of each buffer, which saves growing it on most pages.
+const USUAL_BYTES_PER_NODE: usize = 48;
 const TOKENS_PER_CHECKPOINT: usize = 1024;
 
 /// Whether to read a page as a browser with scripts would, or as one without.
@@ -70,19 +72,27 @@ struct Parser<'a> {
     formatting_attributes: HashMap<&'a str, Range<u32>>,
     /// Start tags ignored for their depth, whose end tags must be ignored too.
     too_deep: HashMap<LocalName, usize>,
+    /// Only whitespace has followed the tag of a block.
+    after_block: bool,
+    in_pre: bool,
 }
 
 impl<'a> Parser<'a> {
     fn new(html: &'a str, xml: bool, noscript: Noscript, formatting: bool) -> Self {
         Self {
             scanner: Scanner::new(html, xml),
-            builder: TreeBuilder::new(Sink::new(), TreeBuilderOpts::default()),
-            dom: Dom::default(),
+            builder: TreeBuilder::new(Sink::new(html.len()), TreeBuilderOpts::default()),
+            dom: Dom {
+                attributes: Vec::with_capacity(html.len() / USUAL_BYTES_PER_NODE),
+                ..Dom::default()
+            },
             xml,
             noscript,
             formatting,
             formatting_attributes: HashMap::new(),
             too_deep: HashMap::new(),
+            after_block: false,
+            in_pre: false,
         }
     }
 
@@ -113,12 +123,31 @@ impl<'a> Parser<'a> {
     }
 
     fn token(&mut self, token: Token<'a>) {
+        if let Token::Start(StartTag { name, .. }) | Token::End(name) = &token {
+            self.after_block = is_plain_block(name.as_bytes());
+            self.in_pre =
+                if &**name == "pre" { matches!(token, Token::Start(_)) } else { self.in_pre };
+        }
         match token {
-            Token::Text(text) if text.contains('&') => self.text(&htmlize::unescape(text)),
+            Token::Text(text) if self.is_indentation(text) => {}
+            Token::Text(text) if memchr::memchr(b'&', text.as_bytes()).is_some() => {
+                self.text(&htmlize::unescape(text))
+            }
             Token::Text(text) | Token::Literal(text) => self.text(text),
             Token::Start(tag) => self.start(tag),
             Token::End(name) => self.end(name),
         }
+    }
+
+    /// Whitespace between two blocks' tags shows as nothing, and is a third of some pages' nodes.
+    fn is_indentation(&mut self, text: &str) -> bool {
+        let before_block = || {
+            let tag = self.scanner.rest().as_bytes().get(1..).unwrap_or_default();
+            let name = tag.strip_prefix(b"/").unwrap_or(tag);
+            name.split(|byte| !byte.is_ascii_alphanumeric()).next().is_some_and(is_plain_block)
+        };
+        self.after_block &= text.trim_ascii_start().is_empty();
+        self.after_block && !self.in_pre && before_block()
     }
 
     fn text(&self, text: &str) {
@@ -321,6 +350,10 @@ impl<'a> Parser<'a> {
 fn bare_tag(kind: TagKind, name: LocalName) -> tokenizer::Tag {
     let attrs = Vec::new();
     tokenizer::Tag { kind, name, attrs, self_closing: false, had_duplicate_attributes: false }
+}
+
+fn is_plain_block(name: &[u8]) -> bool {
+    matches!(name, b"div" | b"li" | b"ul" | b"p" | b"section" | b"tr" | b"td" | b"h2" | b"h3")
 }
 
 /// The tags that the HTML standard reopens after a block closes them, less `<a>`, of which only one

@@ -9,7 +9,7 @@ use html5ever::tendril::StrTendril;
 use html5ever::tree_builder::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
 use html5ever::{ExpandedName, LocalName, Namespace, QualName, local_name, ns};
 
-use super::MAX_DEPTH;
+use super::{MAX_DEPTH, USUAL_BYTES_PER_NODE};
 use crate::html::attr::{Attr, Attribute, value_of};
 use crate::html::dom::{Dom, NodeData};
 use crate::html::hints::{HintCache, Hints};
@@ -63,9 +63,11 @@ fn redeem(tickets: &[html5ever::Attribute]) -> Range<u32> {
 }
 
 impl Sink {
-    pub(super) fn new() -> Self {
-        let document = Linked { tag: Some(local_name!("")), ..Linked::default() };
-        Self { nodes: vec![document].into(), text: RefCell::default(), depth: Cell::new(0) }
+    pub(super) fn new(bytes: usize) -> Self {
+        let mut nodes = Vec::with_capacity(bytes / USUAL_BYTES_PER_NODE);
+        nodes.push(Linked { tag: Some(local_name!("")), ..Linked::default() });
+        let text = String::with_capacity(bytes / 4);
+        Self { nodes: nodes.into(), text: text.into(), depth: Cell::new(0) }
     }
 
     pub(super) fn len(&self) -> usize {

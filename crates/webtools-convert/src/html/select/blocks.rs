@@ -1,6 +1,7 @@
 //! Cuts a page into blocks: the runs of text that are kept or dropped as one.
 //!
-//! A code listing or a table of data is one block, so it can never be kept in part.
+//! A code listing or a table of data is one block, so it can never be kept in part. So is a menu,
+//! whose items would otherwise be most of a page's blocks.
 
 use std::ops::Range;
 
@@ -132,7 +133,7 @@ impl Cutter<'_> {
         if cuts {
             self.cut(node.id);
             within.owner = node.id;
-            within.whole = matches!(role, Role::CodeBlock | Role::Table);
+            within.whole = matches!(role, Role::CodeBlock | Role::Table) || self.is_menu(node);
         } else if role.is_block() || matches!(role, Role::LineBreak | Role::Link | Role::Control) {
             self.space();
         }
@@ -151,6 +152,29 @@ impl Cutter<'_> {
         if cuts {
             self.cut(node.end());
         }
+    }
+
+    /// Whether `node` is a list with nothing in it but links of a few words each.
+    fn is_menu(&self, node: Node<'_>) -> bool {
+        /// In bytes. A longer link is a headline.
+        const LONGEST_ENTRY: usize = 40;
+        if self.page.role(node) != Role::List && node.tag() != "nav" {
+            return false;
+        }
+        let mut link_end = 0;
+        self.page.shown(node).all(|it| match self.page.role(it) {
+            Role::Link | Role::Control => {
+                link_end = link_end.max(it.end());
+                true
+            }
+            Role::Text => {
+                let length = self.page.text(it).trim_ascii().len();
+                length == 0
+                    || (length <= LONGEST_ENTRY && (it.id < link_end || node.tag() == "nav"))
+            }
+            Role::Heading(level) => level > 1 && node.tag() == "nav",
+            role => !matches!(role, Role::CodeBlock | Role::Table),
+        })
     }
 
     fn space(&mut self) {

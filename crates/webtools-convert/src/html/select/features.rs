@@ -119,6 +119,10 @@ impl Describer<'_> {
         columns.add("paragraph", |it| f32::from(layout.owner(it).tag() == "p"));
         columns.add("division", |it| f32::from(layout.owner(it).tag() == "div"));
         columns.add("table", |it| f32::from(layout.role(it) == Role::Table));
+        columns.add("menu", |it| f32::from(layout.role(it) == Role::List));
+        columns.add("link length", |it| {
+            ratio(layout.blocks.all[it].linked, layout.blocks.all[it].links)
+        });
         columns.add("listing", |it| f32::from(layout.role(it) == Role::CodeBlock));
         columns.add("no attributes", |it| f32::from(layout.owner(it).attributes().is_empty()));
         columns.add("depth", |it| layout.home(it).depth);

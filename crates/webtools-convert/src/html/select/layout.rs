@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use super::blocks::Blocks;
 use super::columns::{Sums, ratio};
 use super::kinds::{Kind, Kinds};
-use super::model::{Meaning, Model};
+use super::model::{Model, Tally};
 use super::words;
 use crate::html::dom::{Node, NodeId};
 use crate::html::metadata::{self, Genre};
@@ -149,22 +149,12 @@ impl<'p> Layout<'p> {
                     && it.blocks.start == block
                     && !it.kinds.has_any(&[Kind::Post, Kind::Comments]))
         });
-        let kinds = inner.map(|it| self.meaning(it).kinds).chain(outer.map(|it| it.kinds));
+        let kinds = inner.map(|it| self.kinds_of(it)).chain(outer.map(|it| it.kinds));
         kinds.fold(Kinds::default(), Kinds::union)
     }
 
     pub(super) fn kinds_of(&self, element: Node<'_>) -> Kinds {
-        self.meaning(element).kinds
-    }
-
-    /// What the words of an element's markup say, taken together.
-    fn meaning(&self, element: Node<'_>) -> Meaning {
-        let (mut kinds, mut sum, mut count) = (Kinds::default(), 0.0, 0.0_f32);
-        words::of_markup(element, |word| {
-            let meaning = self.model.markup.get(word).copied().unwrap_or_default();
-            (kinds, sum, count) = (kinds.union(meaning.kinds), sum + meaning.weight, count + 1.0);
-        });
-        Meaning { kinds, weight: ratio(sum, count.sqrt()) }
+        words::names(element).map(|name| self.model.tally(name)).sum::<Tally>().kinds
     }
 
     /// The posts of a thread.
@@ -176,6 +166,8 @@ impl<'p> Layout<'p> {
         let dom = self.page.dom;
         let root = Container { blocks: 0..self.blocks.len(), share: 1.0, ..Container::default() };
         self.containers.push(root);
+        // A page repeats most of its names.
+        let mut known = HashMap::default();
         let (mut id, mut parent) = (1, 0);
         while id < dom.len() {
             let node = dom.node(id);
@@ -190,15 +182,23 @@ impl<'p> Layout<'p> {
             if self.blocks.all[blocks.start].start == id {
                 self.homes.push(parent);
             } else {
-                self.containers.push(self.container(node, parent, blocks));
+                let tally = |name| *known.entry(name).or_insert_with(|| self.model.tally(name));
+                let names = words::names(node).map(tally).sum();
+                self.containers.push(self.container(node, names, parent, blocks));
                 parent = self.containers.len() - 1;
             }
             id += 1;
         }
     }
 
-    fn container(&self, node: Node<'_>, parent: usize, blocks: Range<usize>) -> Container {
-        let Meaning { kinds, weight: own_weight } = self.meaning(node);
+    fn container(
+        &self,
+        node: Node<'_>,
+        names: Tally,
+        parent: usize,
+        blocks: Range<usize>,
+    ) -> Container {
+        let (kinds, own_weight) = (names.kinds, ratio(names.weight, names.words.sqrt()));
         let outer = &self.containers[parent];
         let share = ratio(self.length.over(&blocks), self.length.total());
         // Classes such as `post-123` differ between twins only in their digits.

@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use super::kinds::{KINDS, Kinds};
 use super::network::Scorer;
+use super::words::Name;
 
 /// The weights of words are stored as whole thousandths.
 const UNIT: f32 = 0.001;
@@ -18,19 +19,46 @@ pub(super) static SHIPPED: LazyLock<Model> = LazyLock::new(|| {
 });
 
 pub(in crate::html) struct Model {
-    pub(super) markup: HashMap<Box<[u8]>, Meaning>,
+    markup: HashMap<Box<[u8]>, Meaning>,
     pub(super) text: HashMap<Box<[u8]>, f32>,
     pub(super) network: Scorer,
 }
 
 /// What a word of markup says.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Meaning {
+struct Meaning {
+    weight: f32,
+    kinds: Kinds,
+}
+
+/// What some words of markup say together.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
     pub weight: f32,
     pub kinds: Kinds,
+    pub words: f32,
+}
+
+impl std::iter::Sum for Tally {
+    fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
+        tallies.fold(Self::default(), |sum, it| Self {
+            weight: sum.weight + it.weight,
+            kinds: sum.kinds.union(it.kinds),
+            words: sum.words + it.words,
+        })
+    }
 }
 
 impl Model {
+    pub(super) fn tally(&self, name: Name<'_>) -> Tally {
+        let mut tally = Tally::default();
+        name.words(|word| {
+            let Meaning { weight, kinds } = self.markup.get(word).copied().unwrap_or_default();
+            tally = [tally, Tally { weight, kinds, words: 1.0 }].into_iter().sum();
+        });
+        tally
+    }
+
     pub(in crate::html) fn from_json(json: &str) -> serde_json::Result<Self> {
         #[derive(Deserialize)]
         struct Stored {

@@ -61,7 +61,7 @@ impl Model {
             let containers = layout.containers.iter().map(|container| {
                 let mut markup = String::new();
                 let node = layout.page.dom.node(container.node);
-                words::of_markup(node, |word| push_word(&mut markup, word));
+                words::names(node).for_each(|it| it.words(|word| push_word(&mut markup, word)));
                 (container.parent, container.share, markup)
             });
             let blocks = (0..layout.blocks.len()).map(block).collect();

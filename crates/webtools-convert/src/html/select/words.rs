@@ -9,21 +9,33 @@ const LONGEST_OPENING: usize = 160;
 /// Shorter words of markup are the debris of hashes and utility classes.
 const SHORTEST_NAME: usize = 3;
 
-/// Calls `each` with the tag's name and the words of its class, id and role, in lower case.
-pub(super) fn of_markup(element: Node<'_>, mut each: impl FnMut(&[u8])) {
-    each(element.tag().as_bytes());
-    for attribute in element.attributes() {
-        use Attr::*;
-        match attribute.name {
-            Class | Id | Role | ItemProp | Component | AriaLabel => {
-                name_words(attribute.value, |word| {
-                    if word.len() >= SHORTEST_NAME {
-                        each(word);
-                    }
-                });
-            }
-            AriaHidden if attribute.value == "true" => each(b"aria-hidden"),
-            _ => {}
+/// The tag's name, and the class, id and role that an element is known by.
+pub(super) fn names(element: Node<'_>) -> impl Iterator<Item = Name<'_>> {
+    use Attr::{AriaHidden, AriaLabel, Class, Component, Id, ItemProp, Role};
+    let attributes = element.attributes().iter().filter_map(|it| match it.name {
+        Class | Id | Role | ItemProp | Component | AriaLabel => Some(Name::Words(it.value)),
+        AriaHidden if it.value == "true" => Some(Name::Whole("aria-hidden")),
+        _ => None,
+    });
+    [Name::Whole(element.tag())].into_iter().chain(attributes)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Name<'n> {
+    Whole(&'n str),
+    Words(&'n str),
+}
+
+impl Name<'_> {
+    /// Calls `each` with its words, in lower case.
+    pub(super) fn words(self, mut each: impl FnMut(&[u8])) {
+        match self {
+            Self::Whole(word) => each(word.as_bytes()),
+            Self::Words(words) => name_words(words, |word| {
+                if word.len() >= SHORTEST_NAME {
+                    each(word);
+                }
+            }),
         }
     }
 }

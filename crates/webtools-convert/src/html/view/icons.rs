@@ -27,7 +27,8 @@ impl Sign {
     }
 }
 
-pub(super) fn sign(icon: Node<'_>) -> Option<Sign> {
+/// Tracing a shape is slow, so it is only done where an icon is `likely` to be a sign.
+pub(super) fn sign(icon: Node<'_>, likely: bool) -> Option<Sign> {
     let source =
         icon.attr(Attr::Source).filter(|it| it.len() <= LARGEST_DRAWING).unwrap_or_default();
     let file = |name| icon.attr(name).filter(|it| !it.starts_with("data:")).and_then(file_name);
@@ -47,7 +48,7 @@ pub(super) fn sign(icon: Node<'_>) -> Option<Sign> {
     let classes = icon.classes().filter(|it| {
         !it.contains(':') && !it.ends_with(|c: char| c.is_ascii_digit()) || it.contains("check")
     });
-    names.chain(classes).find_map(named).or_else(|| drawn(source))
+    names.chain(classes).find_map(named).or_else(|| drawn(if likely { source } else { "" }))
 }
 
 fn file_name(address: &str) -> Option<&str> {

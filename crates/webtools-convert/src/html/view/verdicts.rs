@@ -82,7 +82,7 @@ fn fill_cell<'d>(view: &mut View<'d>, cell: Node<'d>, icon: Node<'d>) {
     // The wrapper of an icon waits for the icon itself, which says more.
     let is_innermost = icon.is(Hints::LIGATURE) || icon.child_elements().next().is_none();
     let is_picture = view.role(icon) == Role::Image || icon.is(Hints::ICON);
-    let said = match (description(icon), icons::sign(icon)) {
+    let said = match (description(icon), icons::sign(icon, true)) {
         (Some(description), _) if words.is_empty() => description,
         _ if in_control => return,
         (_, Some(Sign::Dash)) if !words.is_empty() => return,
@@ -125,8 +125,14 @@ fn verdict<'d>(view: &View<'d>, icon: Node<'d>) -> Option<Verdict<'d>> {
     let is_clickable = item.and_ancestors().take(3).any(is_choice)
         || text.ancestors().take(3).any(is_choice)
         || is_choice(icon);
+    let is_likely = item
+        .and_ancestors()
+        .take(2)
+        .any(|it| it.tag() == "li" || it.is(Hints::ROW | Hints::SPREADS))
+        || in_plan(item);
     let is_drawn = view.role(icon) == Role::Image || icon.size() == 1 || icon.is(Hints::LIGATURE);
-    let sign = if is_said || is_clickable || !is_drawn { None } else { icons::sign(icon) }?;
+    let sign =
+        if is_said || is_clickable || !is_drawn { None } else { icons::sign(icon, is_likely) }?;
     Some(Verdict { sign, item, text, leads })
 }
 

@@ -41,7 +41,8 @@ pub(super) fn complete_reference(choice: &mut Choice<'_>) {
         let block = &blocks[index];
         let jumps = block.local_links > 0.0 && block.linked == block.length;
         let is_control = jumps || block.in_controls == block.length;
-        let is_entry = matches!(layout.role(index), Role::Item | Role::Label) && block.linked > 0.0;
+        let is_entry = matches!(layout.role(index), Role::Item | Role::List | Role::Label)
+            && block.linked > 0.0;
         choice.kept[index] |= !is_furniture[index] && !is_control && (keeps_all || is_entry);
     }
 }
