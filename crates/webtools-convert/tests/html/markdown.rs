@@ -257,7 +257,7 @@ fn unseen_text() {
         ("<p class='hidden md:block'>a<p hidden=until-found>b", "a\n\nb"),
         ("a<p class=tw-hidden>x<p class=md:hidden>x<p class=u-hide>x", "a"),
         (
-            "<p class=overflow-hidden>a<p class=field--label-hidden>b<p class=max-md:hidden>c",
+            "<p class=overflow-hidden>a<p class=field--label-hidden>b<p class='max-md:hidden u-screen-only'>c",
             "a\n\nb\n\nc",
         ),
         ("<div style=font-size:0><p style=font-size:9px>a</div>", "a"),

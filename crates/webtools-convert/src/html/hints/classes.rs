@@ -4,8 +4,8 @@ use super::Hints;
 use crate::html::text::name_words;
 
 pub(super) fn of_class(class: &str) -> Hints {
-    if let Some((variant, utility)) = class.rsplit_once(':') {
-        return of_variant(variant, utility);
+    if let Some(colon) = class.bytes().rposition(|byte| byte == b':') {
+        return of_variant(&class[..colon], &class[colon + 1..]);
     }
     of_whole_name(class).unwrap_or_else(|| of_utility(class) | of_words(class))
 }
@@ -114,6 +114,8 @@ enum Lead {
     /// As in `has-discount`, which is said of a container.
     Having,
     Line,
+    /// Short for "screen reader".
+    Sr,
     Screen,
     Visually,
     Hidden,
@@ -128,7 +130,8 @@ impl Lead {
             b"x" => Self::X,
             b"has" | b"with" | b"without" | b"show" | b"label" => Self::Having,
             b"line" | b"lines" | b"blob" | b"ln" | b"diff" => Self::Line,
-            b"sr" | b"screen" | b"ally" => Self::Screen,
+            b"sr" | b"ally" => Self::Sr,
+            b"screen" => Self::Screen,
             b"visually" | b"accessibly" | b"off" => Self::Visually,
             b"hidden" | b"hide" => Self::Hidden,
             _ => Self::Other,
@@ -150,7 +153,8 @@ fn of_pair(lead: Lead, word: &[u8]) -> Option<Hints> {
         (Lead::Line, b"through") => Hints::STRUCK,
         (Lead::Line, b"new") => Hints::ADDED,
         (Lead::Line, b"old") => Hints::REMOVED,
-        (Lead::Screen, b"only" | b"reader" | b"text")
+        (Lead::Sr, b"only" | b"text")
+        | (Lead::Screen, b"reader")
         | (Lead::Visually, b"hidden" | b"screen")
         | (Lead::Hidden, b"visually") => Hints::SPOKEN,
         _ => return None,

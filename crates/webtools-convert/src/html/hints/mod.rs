@@ -87,6 +87,12 @@ bitflags::bitflags! {
         const ROW = 1 << 48;
         const CELL = 1 << 49;
         const FROZEN = 1 << 50;
+
+        const TAB = 1 << 51;
+        const HEADING = 1 << 52;
+        /// Has an attribute that may stand in for its text.
+        const LABELLED = 1 << 53;
+        const TEX = 1 << 54;
     }
 }
 
@@ -120,6 +126,8 @@ impl<'a> HintCache<'a> {
                 }),
                 Attr::Style => *self.styles.entry(value).or_insert_with(|| style::of_style(value)),
                 Attr::Role => of_role(value),
+                Attr::Icon | Attr::AriaLabel | Attr::Title | Attr::Masked => Hints::LABELLED,
+                Attr::Tex => Hints::TEX,
                 Attr::NoteRef => Hints::NOTE,
                 Attr::AriaDisabled if value == "true" => Hints::EXCLUDED,
                 Attr::Hidden if !value.eq_ignore_ascii_case("until-found") => Hints::HIDDEN,
@@ -135,6 +143,8 @@ fn of_role(role: &str) -> Hints {
         "table" | "grid" | "treegrid" => Hints::TABLE,
         "row" => Hints::ROW,
         "cell" | "gridcell" | "columnheader" | "rowheader" => Hints::CELL,
+        "tab" => Hints::TAB,
+        "heading" => Hints::HEADING,
         "tabpanel" => Hints::PANEL,
         "dialog" | "alertdialog" | "menu" | "listbox" | "tooltip" => Hints::POP_UP,
         "doc-noteref" | "doc-biblioref" => Hints::NOTE,

@@ -22,7 +22,7 @@ pub(super) fn is_formula(node: Node<'_>) -> bool {
     match node.tag() {
         "img" => in_image(node).is_some(),
         "svg" => mathjax::is_drawing(node),
-        _ => node.is(Hints::FORMULA) || in_attribute(node).is_some(),
+        _ => node.is(Hints::FORMULA) || (node.is(Hints::TEX) && in_attribute(node).is_some()),
     }
 }
 

@@ -61,6 +61,17 @@ pub(super) fn parse<'a>(
     Err(Error::new(ErrorKind::TooComplex, "the page's misnested tags multiply without bound"))
 }
 
+/// The tag that the next text would directly follow.
+#[derive(Default)]
+enum Edge {
+    /// The start of a block. Not of a `<div>`, which may be a line of code with its indentation.
+    Start,
+    /// Any other tag of a block.
+    Block,
+    #[default]
+    None,
+}
+
 struct Parser<'a> {
     scanner: Scanner<'a>,
     builder: TreeBuilder<Handle, Sink>,
@@ -72,9 +83,9 @@ struct Parser<'a> {
     formatting_attributes: HashMap<&'a str, Range<u32>>,
     /// Start tags ignored for their depth, whose end tags must be ignored too.
     too_deep: HashMap<LocalName, usize>,
-    /// Only whitespace has followed the tag of a block.
-    after_block: bool,
+    edge: Edge,
     in_pre: bool,
+    in_select: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -91,8 +102,9 @@ impl<'a> Parser<'a> {
             formatting,
             formatting_attributes: HashMap::new(),
             too_deep: HashMap::new(),
-            after_block: false,
+            edge: Edge::None,
             in_pre: false,
+            in_select: false,
         }
     }
 
@@ -124,11 +136,21 @@ impl<'a> Parser<'a> {
 
     fn token(&mut self, token: Token<'a>) {
         if let Token::Start(StartTag { name, .. }) | Token::End(name) = &token {
-            self.after_block = is_plain_block(name.as_bytes());
-            self.in_pre =
-                if &**name == "pre" { matches!(token, Token::Start(_)) } else { self.in_pre };
+            let (name, starts) = (name.as_bytes(), matches!(token, Token::Start(_)));
+            self.edge = match is_plain_block(name) {
+                true if starts && name != b"div" => Edge::Start,
+                true => Edge::Block,
+                false => Edge::None,
+            };
+            self.in_select = if name == b"select" {
+                starts
+            } else {
+                self.in_select && matches!(name, b"option" | b"optgroup")
+            };
+            self.in_pre = if name == b"pre" { starts } else { self.in_pre };
         }
         match token {
+            Token::Text(_) | Token::End(local_name!("option")) if self.in_select => {}
             Token::Text(text) if self.is_indentation(text) => {}
             Token::Text(text) if memchr::memchr(b'&', text.as_bytes()).is_some() => {
                 self.text(&htmlize::unescape(text))
@@ -139,15 +161,22 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Whitespace between two blocks' tags shows as nothing, and is a third of some pages' nodes.
+    /// Whitespace at the edge of a block shows as nothing, and is a third of some pages' nodes.
     fn is_indentation(&mut self, text: &str) -> bool {
-        let before_block = || {
-            let tag = self.scanner.rest().as_bytes().get(1..).unwrap_or_default();
-            let name = tag.strip_prefix(b"/").unwrap_or(tag);
-            name.split(|byte| !byte.is_ascii_alphanumeric()).next().is_some_and(is_plain_block)
-        };
-        self.after_block &= text.trim_ascii_start().is_empty();
-        self.after_block && !self.in_pre && before_block()
+        let after = std::mem::take(&mut self.edge);
+        if self.in_pre || !text.trim_ascii_start().is_empty() {
+            return false;
+        }
+        let tag = self.scanner.rest().as_bytes().get(1..).unwrap_or_default();
+        let name = tag.strip_prefix(b"/").unwrap_or(tag);
+        let before_block =
+            name.split(|byte| !byte.is_ascii_alphanumeric()).next().is_some_and(is_plain_block);
+        match after {
+            Edge::Start => text.contains('\n') || before_block,
+            Edge::Block => before_block,
+            // A block that starts here may be hidden, and the text go on after it.
+            Edge::None => before_block && name.len() < tag.len() && text.contains('\n'),
+        }
     }
 
     fn text(&self, text: &str) {
@@ -166,6 +195,8 @@ impl<'a> Parser<'a> {
             }
             "meta" | "link" | "base" => self.read_declaration(&tag.name),
             "source" | "frameset" | "plaintext" => {}
+            // A list of all countries is not read, and neither is what it is in.
+            "option" if self.in_select => {}
             // Left unclosed, each of these lengthens a list that the builder searches at every tag.
             "applet" | "marquee" => {}
             "object" | "embed" | "frame" => self.frame(tag),
@@ -226,20 +257,33 @@ impl<'a> Parser<'a> {
             all.extend_from_slice(own);
             (all.len() - own.len()) as u32..all.len() as u32
         };
-        let attrs = if own.is_empty() {
-            Vec::new()
-        } else if is_formatting(&tag.name) {
-            let span = self.formatting_attributes.entry(tag.source).or_insert_with(store);
-            vec![attribute_ticket(span.clone())]
-        } else {
-            vec![attribute_ticket(store())]
-        };
-        let self_closing = tag.self_closing;
-        self.send(tokenizer::TagToken(tokenizer::Tag {
-            attrs,
-            self_closing,
+        let start = tokenizer::Tag {
+            self_closing: tag.self_closing,
             ..bare_tag(TagKind::StartTag, tag.name.clone())
+        };
+        let span = match &*tag.name {
+            _ if own.is_empty() => return self.send(tokenizer::TagToken(start)),
+            "a" => store(),
+            name if is_formatting(name) => {
+                self.formatting_attributes.entry(tag.source).or_insert_with(store).clone()
+            }
+            _ => {
+                let span = store();
+                return self.send_with_attributes(start, span);
+            }
+        };
+        self.send(tokenizer::TagToken(tokenizer::Tag {
+            attrs: vec![attribute_ticket(span)],
+            ..start
         }));
+    }
+
+    /// Opens an element that the builder will never reopen, and so needs no ticket.
+    fn send_with_attributes(&self, tag: tokenizer::Tag, span: Range<u32>) {
+        let opening = &self.builder.sink.opening;
+        opening.set(Some((tag.name.clone(), span)));
+        self.send(tokenizer::TagToken(tag));
+        opening.take();
     }
 
     /// An element whose content is not markup.
@@ -282,9 +326,8 @@ impl<'a> Parser<'a> {
         let next = if tag.self_closing { None } else { self.skip_shapes() };
         let value = &inside[..inside.len() - self.scanner.rest().len()];
         self.dom.attributes.push(Attribute { name: Attr::Source, value });
-        let attrs = vec![attribute_ticket(start..self.dom.attributes.len() as u32)];
-        let bare = bare_tag(TagKind::StartTag, tag.name);
-        self.send(tokenizer::TagToken(tokenizer::Tag { attrs, self_closing: true, ..bare }));
+        let empty = tokenizer::Tag { self_closing: true, ..bare_tag(TagKind::StartTag, tag.name) };
+        self.send_with_attributes(empty, start..self.dom.attributes.len() as u32);
         if let Some(token) = next {
             self.token(token);
         }

@@ -41,6 +41,8 @@ pub(super) struct Sink {
     text: RefCell<String>,
     /// The depth of the element that was placed last.
     pub depth: Cell<usize>,
+    /// The tag that is being opened, and where its attributes are.
+    pub opening: Cell<Option<(LocalName, Range<u32>)>>,
 }
 
 /// The one attribute that html5ever is shown: where the real ones are. It copies this along when it
@@ -67,11 +69,27 @@ impl Sink {
         let mut nodes = Vec::with_capacity(bytes / USUAL_BYTES_PER_NODE);
         nodes.push(Linked { tag: Some(local_name!("")), ..Linked::default() });
         let text = String::with_capacity(bytes / 4);
-        Self { nodes: nodes.into(), text: text.into(), depth: Cell::new(0) }
+        Self {
+            nodes: nodes.into(),
+            text: text.into(),
+            depth: Cell::new(0),
+            opening: Cell::new(None),
+        }
     }
 
     pub(super) fn len(&self) -> usize {
         self.nodes.borrow().len()
+    }
+
+    /// The builder also creates the elements that a tag implies, which have no attributes.
+    fn attributes(&self, name: &LocalName, tickets: &[html5ever::Attribute]) -> Range<u32> {
+        match self.opening.take() {
+            Some((opening, span)) if opening == *name => span,
+            other => {
+                self.opening.set(other);
+                redeem(tickets)
+            }
+        }
     }
 
     fn create(&self, tag: Option<LocalName>, span: Range<u32>) -> u32 {
@@ -215,7 +233,7 @@ impl TreeSink for Sink {
         tickets: Vec<html5ever::Attribute>,
         _: ElementFlags,
     ) -> Handle {
-        let id = self.create(Some(name.local.clone()), redeem(&tickets));
+        let id = self.create(Some(name.local.clone()), self.attributes(&name.local, &tickets));
         Handle { id, ns: name.ns, local: name.local }
     }
 
@@ -261,7 +279,7 @@ impl TreeSink for Sink {
     fn add_attrs_if_missing(&self, target: &Handle, tickets: Vec<html5ever::Attribute>) {
         let span = &mut self.nodes.borrow_mut()[target.id as usize].span;
         if span.start == span.end {
-            *span = redeem(&tickets);
+            *span = self.attributes(&target.local, &tickets);
         }
     }
 

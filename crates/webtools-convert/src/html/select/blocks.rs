@@ -197,8 +197,10 @@ impl Cutter<'_> {
         }
         let start = all.len();
         // Indentation in the source must not pass for length.
-        for line in words.lines() {
-            all.extend([line.trim_ascii(), " "]);
+        let mut line_start = 0;
+        for end in memchr::memchr_iter(b'\n', words.as_bytes()).chain([words.len()]) {
+            all.extend([words[line_start..end].trim_ascii(), " "]);
+            line_start = end;
         }
         if text.ends_with(words) {
             all.pop();

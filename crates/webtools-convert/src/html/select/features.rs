@@ -60,7 +60,7 @@ pub(super) fn describe(layout: &Layout<'_>, near: &Surroundings, model: &Model) 
 fn wording(text: &str, model: &Model) -> f32 {
     let (mut sum, mut count) = (0.0, 0.0_f32);
     words::of_text(text, |word| {
-        (sum, count) = (sum + model.text.get(word).unwrap_or(&0.0), count + 1.0);
+        (sum, count) = (sum + model.weight(word), count + 1.0);
     });
     ratio(sum, count.sqrt())
 }

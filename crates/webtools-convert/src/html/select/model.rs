@@ -2,9 +2,11 @@
 //!
 //! `cargo xtask train` makes `model.json`, whose `credit` names the pages that it learned from.
 
+use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
 use serde::Deserialize;
 
 use super::kinds::{KINDS, Kinds};
@@ -19,8 +21,8 @@ pub(super) static SHIPPED: LazyLock<Model> = LazyLock::new(|| {
 });
 
 pub(in crate::html) struct Model {
-    markup: HashMap<Box<[u8]>, Meaning>,
-    pub(super) text: HashMap<Box<[u8]>, f32>,
+    markup: HashMap<u64, Meaning>,
+    text: HashMap<u64, f32>,
     pub(super) network: Scorer,
 }
 
@@ -49,11 +51,22 @@ impl std::iter::Sum for Tally {
     }
 }
 
+/// Words are known by their hashes, which keeps the tables small enough to stay in the cache.
+fn key(word: &[u8]) -> u64 {
+    FixedState::default().hash_one(word)
+}
+
 impl Model {
+    /// What a word of text says for its block being content.
+    pub(super) fn weight(&self, word: &[u8]) -> f32 {
+        self.text.get(&key(word)).copied().unwrap_or_default()
+    }
+
     pub(super) fn tally(&self, name: Name<'_>) -> Tally {
         let mut tally = Tally::default();
         name.words(|word| {
-            let Meaning { weight, kinds } = self.markup.get(word).copied().unwrap_or_default();
+            let Meaning { weight, kinds } =
+                self.markup.get(&key(word)).copied().unwrap_or_default();
             tally = [tally, Tally { weight, kinds, words: 1.0 }].into_iter().sum();
         });
         tally
@@ -68,12 +81,12 @@ impl Model {
             network: Scorer,
         }
         let Stored { markup, text, network } = serde_json::from_str(json)?;
-        let scaled = |(word, weight): (String, f32)| (word.into_bytes().into(), weight * UNIT);
+        let scaled = |(word, weight): (String, f32)| (key(word.as_bytes()), weight * UNIT);
         let meaning = |(word, weight)| (word, Meaning { weight, kinds: Kinds::default() });
         let mut markup: HashMap<_, _> = markup.into_iter().map(scaled).map(meaning).collect();
         for &(kind, _, words) in KINDS {
             for word in words.split(' ') {
-                markup.entry(word.as_bytes().into()).or_default().kinds.insert(kind);
+                markup.entry(key(word.as_bytes())).or_default().kinds.insert(kind);
             }
         }
         Ok(Self { markup, text: text.into_iter().map(scaled).collect(), network })

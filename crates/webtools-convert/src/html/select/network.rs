@@ -28,19 +28,38 @@ pub(super) struct Scorer {
 struct Layer<const N: usize>(Vec<f32>);
 
 impl<const N: usize> Layer<N> {
-    fn apply(&self, inputs: &[f32]) -> [f32; N] {
+    fn apply(&self, inputs: &Inputs) -> [f32; N] {
         let (rows, _) = self.0.as_chunks::<N>();
         let mut sums = rows[0];
-        for (&input, weights) in inputs.iter().zip(&rows[1..]).filter(|(input, _)| **input != 0.0) {
-            for (sum, weight) in sums.iter_mut().zip(weights) {
+        for &(index, input) in &inputs.live[..inputs.count] {
+            for (sum, weight) in sums.iter_mut().zip(&rows[1 + usize::from(index)]) {
                 *sum += input * weight;
             }
         }
         sums
     }
 
-    fn rectified(&self, inputs: &[f32]) -> [f32; N] {
+    fn rectified(&self, inputs: &Inputs) -> [f32; N] {
         self.apply(inputs).map(|sum| sum.max(0.0))
+    }
+}
+
+/// The inputs of a layer that are not zero, each with its index. About half are zero, in no pattern
+/// that a processor could predict, so they are sorted out without a branch.
+struct Inputs {
+    live: [(u8, f32); 256],
+    count: usize,
+}
+
+impl Inputs {
+    fn set(&mut self, values: impl IntoIterator<Item = f32>) -> &Self {
+        let mut count = 0_u8;
+        for (value, index) in values.into_iter().zip(0..u8::MAX) {
+            self.live[usize::from(count)] = (index, value);
+            count += u8::from(value != 0.0);
+        }
+        self.count = count.into();
+        self
     }
 }
 
@@ -55,27 +74,26 @@ pub(super) struct Groups {
 impl Scorer {
     /// For each block, the probability that it is content.
     pub(super) fn predict(&self, columns: &Columns, groups: &Groups) -> Vec<f32> {
+        assert!(columns.names.len() < usize::from(u8::MAX), "too many features for `Inputs`");
         assert_eq!(self.features, columns.names, "the features changed: run `cargo xtask train`");
-        let mut inputs = Vec::new();
-        let own = |block| {
-            inputs.clear();
-            inputs.extend(columns.row(block));
-            self.own.rectified(&inputs)
-        };
+        let (mut inputs, mut joined) = (Inputs { live: [(0, 0.0); 256], count: 0 }, Vec::new());
+        let own = |block| self.own.rectified(inputs.set(columns.row(block)));
         let hidden: Vec<_> = (0..columns.rows()).map(own).collect();
-        let summaries: Vec<_> = hidden.iter().map(|hidden| self.summary.apply(hidden)).collect();
+        let summaries: Vec<_> =
+            hidden.iter().map(|&it| self.summary.apply(inputs.set(it))).collect();
         let means: Vec<_> =
             groups.firsts.iter().map(|it| means(it, &groups.weights, &summaries)).collect();
         let score = |block: usize| {
-            inputs.clear();
-            inputs.extend(hidden[block]);
+            joined.clear();
+            joined.extend(hidden[block]);
             for neighbour in [block.wrapping_sub(1), block + 1] {
-                inputs.extend(summaries.get(neighbour).unwrap_or(&[0.0; SUMMARY]));
+                joined.extend(summaries.get(neighbour).unwrap_or(&[0.0; SUMMARY]));
             }
             for (firsts, means) in groups.firsts.iter().zip(&means) {
-                inputs.extend(means[firsts[block]]);
+                joined.extend(means[firsts[block]]);
             }
-            let [logit] = self.score.apply(&self.joined.rectified(&inputs));
+            let last = self.joined.rectified(inputs.set(joined.iter().copied()));
+            let [logit] = self.score.apply(inputs.set(last));
             1.0 / (1.0 + (-logit).exp())
         };
         (0..columns.rows()).map(score).collect()

@@ -131,19 +131,16 @@ fn note<'d>(view: &mut View<'d>, found: &mut Found<'d>, node: Node<'d>, role: Ro
 
 /// As `<ion-icon name=checkmark>` is, and a row of stars that has only a label.
 fn may_be_icon(node: Node<'_>) -> bool {
-    let is_labelled = || {
-        node.attributes()
-            .iter()
-            .any(|it| matches!(it.name, Attr::Icon | Attr::AriaLabel | Attr::Title))
-    };
-    node.tag().ends_with("-icon") || (matches!(node.tag(), "span" | "div" | "i") && is_labelled())
+    node.tag().ends_with("-icon")
+        || (node.is(Hints::LABELLED) && matches!(node.tag(), "span" | "div" | "i"))
 }
 
 fn words_for(node: Node<'_>, role: Role) -> Option<String> {
     match role {
         Role::Diagram => drawings::description(node),
         Role::Image => drawings::figure(node),
-        _ => masked::text(node.attr(Attr::Masked)?),
+        _ if node.is(Hints::LABELLED) => masked::text(node.attr(Attr::Masked)?),
+        _ => None,
     }
 }
 
@@ -225,11 +222,13 @@ fn refine(node: Node<'_>, role: Role) -> Role {
         _ if node.attributes().is_empty() => role,
         _ if math::is_formula(node) => Role::Math,
         _ if is_plain && listings::is_listing(node) => Role::CodeBlock,
-        _ if is_plain && node.attr_is(Attr::Role, "heading") => {
+        _ if is_plain && node.is(Hints::HEADING) => {
             Role::Heading(node.number(Attr::AriaLevel).unwrap_or(2).clamp(1, 6) as u8)
         }
         _ if is_plain && node.is(Hints::TABLE) && tables::is_built_as_table(node) => Role::Table,
-        Role::Inline if node.is(Hints::PANEL) || node.attr_is(Attr::Role, "row") => Role::Block,
+        Role::Inline if node.is(Hints::PANEL) || (node.is(Hints::ROW) && node.has(Attr::Role)) => {
+            Role::Block
+        }
         _ => role,
     }
 }

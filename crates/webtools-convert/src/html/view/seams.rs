@@ -15,7 +15,7 @@ const LONGEST_LABEL: f32 = 32.0;
 
 pub(super) fn part<'d>(view: &mut View<'d>, pieces: &[Piece<'d>]) {
     for (at, piece) in pieces.iter().enumerate() {
-        if piece.text.contains('*') {
+        if memchr::memchr(b'*', piece.text.as_bytes()).is_some() {
             spare_star(view, piece.node.ancestors().take(4));
         }
         // In a signature, `*gate*` could be a parameter that starts with a star.

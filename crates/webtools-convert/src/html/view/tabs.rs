@@ -16,7 +16,7 @@ pub(super) fn is_tab(node: Node<'_>) -> bool {
     // Accordions also call their headings tabs, or even their whole sections. Those stay in place.
     let is_section =
         |it: Node<'_>| it.is(Hints::PANEL) || matches!(it.tag(), "h2" | "h3" | "h4" | "h5");
-    (is_label || node.attr_is(Attr::Role, "tab"))
+    (is_label || node.is(Hints::TAB))
         && node.size() <= LARGEST_TAB
         && !is_section(node)
         && !node.descendants().any(is_section)

@@ -77,7 +77,8 @@ pub(super) fn keep_structures(choice: &mut Choice<'_>) {
 
 /// A formula that a script is left to draw.
 fn is_raw_tex(text: &str) -> bool {
-    ["\\[", "$$", "\\begin{"].iter().any(|start| text.contains(start))
+    memchr::memchr2(b'\\', b'$', text.as_bytes()).is_some()
+        && ["\\[", "$$", "\\begin{"].iter().any(|start| text.contains(start))
 }
 
 /// A caption often carries its figure's finding. A few words of it are a credit or a title.
