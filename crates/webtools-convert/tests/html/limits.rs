@@ -70,15 +70,16 @@ fn any_soup_of_tags_converts_with_anchors_inside_its_text() {
         <h2 id=h>|<div hidden>|</div>|<svg>|</svg>|<math>|<msup>|<template id=B:0>|</template>|<select>|\
         <div hidden id=S:0>|<script>|</script>|<script type=math/tex>|<xmp>|<!--|-->|<br>|<sup>|<title>|\
         <img alt=é src=a>|<blockquote>|<p role=tab>|<p role=tabpanel>|<body id=b>|</body>|<frameset>|\
+        <div role=table>|<div role=row>|<p role=cell>|<span class=sr-only>|<span aria-hidden=true>|\
+        <span class=price>|</span>|$|7|25|/|*|<sub>|</sup>|<s>|<i class=fa-check>|<a href=#a>|<text>|\
+        <iframe srcdoc='<p>a'>|<div class=line>|<td class=lineno>|<div class=post>|<a class=username href=/u/1>|\
+        <ol reversed type=i start=-9>|<li value=4000000000>|<mjx-container>|<mjx-mfrac>|<mfenced>|<mmultiscripts>|\
         <dt>|<dd>|<|&|=|'|\n| |潮|**|word|&#x1F30A;|<span class=katex>|<button>|<form>|<col>"
         .split('|')
         .collect();
-    let mut seed = 1_u64;
-    let mut next = || {
-        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        pieces[(seed >> 33) as usize % pieces.len()]
-    };
-    for round in 0..1500 {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut next = || pieces[random.usize(..pieces.len())];
+    for round in 0..3000 {
         let html: String = (0..60).map(|_| next()).collect();
         let page = convert(
             &format!("<html>{html}"),

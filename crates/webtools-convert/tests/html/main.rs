@@ -1,5 +1,6 @@
 //! HTML conversion, through the public API.
 
+mod belongings;
 mod code;
 mod figures;
 mod formulas;
@@ -8,6 +9,7 @@ mod markdown;
 mod page;
 mod peer;
 mod selection;
+mod threads;
 mod verdicts;
 
 use webtools_convert::{Converted, Format, Input};
@@ -34,6 +36,18 @@ fn check(cases: &[(&str, &str)]) {
         .map(|(html, wanted, got)| format!("\n{html}\n gives {got:?}\n   not {wanted:?}"))
         .collect();
     assert!(wrong.is_empty(), "{wrong}");
+}
+
+/// Checks what the main content has, and what it lacks.
+#[track_caller]
+fn check_kept(html: &str, kept: &[&str], dropped: &[&str]) {
+    let content = convert(html, Format::Auto).content;
+    for text in kept {
+        assert!(content.contains(text), "lost {text:?} from:\n{content}");
+    }
+    for text in dropped {
+        assert!(!content.contains(text), "kept {text:?} in:\n{content}");
+    }
 }
 
 /// A page with a menu and a footer, and `body` in the middle of its article.

@@ -2,18 +2,7 @@
 
 use webtools_convert::Format;
 
-use crate::{PROSE, article, convert};
-
-#[track_caller]
-fn check(html: &str, kept: &[&str], dropped: &[&str]) {
-    let content = convert(html, Format::Auto).content;
-    for text in kept {
-        assert!(content.contains(text), "lost {text:?} from:\n{content}");
-    }
-    for text in dropped {
-        assert!(!content.contains(text), "kept {text:?} in:\n{content}");
-    }
-}
+use crate::{PROSE, article, check_kept, convert};
 
 #[test]
 fn sample_pages() {
@@ -43,7 +32,7 @@ fn an_article_loses_its_comments_teasers_and_share_bar() {
     let story: String =
         (1..6).map(|n| format!("<p>In year {n} nothing changed. {PROSE}</p>")).collect();
     let html = article(&story).replace("</article>", &after);
-    check(
+    check_kept(
         &html,
         &["# Tides", "In year 5", "half a metre"],
         &["Share on", "harbour story", "wondered", "Shop"],
@@ -59,7 +48,7 @@ fn a_page_of_links_keeps_them() {
         "<title>Index</title><nav><a href=/shop>Shop</a></nav><main><h1>Index</h1><ul>{links}</ul></main>\
          <footer>All rights reserved</footer>"
     );
-    check(&html, &["gauge_0", "gauge_20", "gauge_39"], &["Shop", "rights"]);
+    check_kept(&html, &["gauge_0", "gauge_20", "gauge_39"], &["Shop", "rights"]);
 }
 
 #[test]
@@ -67,7 +56,7 @@ fn structure_is_kept_whole_with_its_heading() {
     let body = "<h2>Steps</h2><ol><li>Open the hatch, and lower the float until the line goes slack.\
         <li><a href=/more>More</a><li>Read the height from the drum, and write it in the log.</ol>\
         <h2>Run</h2><pre>x</pre><aside class=note><p>Never read the gauge during a storm surge.</aside>";
-    check(
+    check_kept(
         &article(body),
         &["## Steps\n\n1. Open", "2. [More]", "## Run\n\n```\nx", "Never read"],
         &["Shop"],
@@ -82,7 +71,7 @@ fn other_scripts_are_chosen_as_well() {
          <p>検潮器は北の桟橋の先端にあり、月に一度、標尺と照らし合わせて点検されます。</p></div>\
          <div><a href=/b>利用規約</a><a href=/c>お問い合わせ</a></div>"
     );
-    check(&html, &["# 潮汐", "水先案内人", "検潮器"], &["売店", "利用規約"]);
+    check_kept(&html, &["# 潮汐", "水先案内人", "検潮器"], &["売店", "利用規約"]);
 }
 
 #[test]
@@ -96,7 +85,7 @@ fn a_consent_dialog_is_dropped_however_much_it_says() {
     let purposes: String =
         (0..30).map(|n| format!("<p>Partner {n} may learn this. {PROSE}")).collect();
     let html = format!("{}<div role=dialog>{purposes}</div>", article(""));
-    check(&html, &["half a metre"], &["Partner"]);
+    check_kept(&html, &["half a metre"], &["Partner"]);
 }
 
 #[test]
@@ -117,7 +106,7 @@ fn a_cookie_policy_is_no_consent_notice() {
         "<div><h1>Cookie policy</h1></div><div class=cookie-policy><p>{PROSE}<p>We set two.</div>\
          <footer>The harbour office is open from six until noon. All rights reserved.</footer>"
     );
-    check(&html, &[PROSE], &["rights"]);
+    check_kept(&html, &[PROSE], &["rights"]);
 }
 
 #[test]
@@ -125,7 +114,7 @@ fn a_tiny_page_keeps_all_but_its_furniture() {
     let html = "<title>Berth closed</title><nav><a href=/>Home</a></nav><div><h1>Berth closed</h1>\
         <p>This berth is closed for dredging until the spring. Ships that were booked into it have \
         been moved to the east quay at no extra charge.</p><p><a href=/more>More information</a></div>";
-    check(html, &["[More information](https://example.com/more)"], &["Home"]);
+    check_kept(html, &["[More information](https://example.com/more)"], &["Home"]);
 }
 
 #[test]
@@ -134,7 +123,7 @@ fn a_callout_is_kept_though_it_is_an_aside() {
         let aside = format!(
             "<p>{PROSE}</p><aside {naming}>Close the lock first.</aside><p>{PROSE} Again.</p>"
         );
-        check(&article(&aside), &["Close the lock first."], &["Shop"]);
+        check_kept(&article(&aside), &["Close the lock first."], &["Shop"]);
     }
 }
 
@@ -144,5 +133,5 @@ fn a_picture_that_ends_the_text_is_kept() {
         "<main><h1>Tides</h1><p>{PROSE}</p><p>{PROSE} Again.</p><p><img src=/may.png alt='Tides in May'>\
          </p></main><div><img src=/ad.png alt='Boats for sale'></div><footer>All rights reserved</footer>"
     );
-    check(&html, &["![Tides in May](https://example.com/may.png)"], &["Boats for sale"]);
+    check_kept(&html, &["![Tides in May](https://example.com/may.png)"], &["Boats for sale"]);
 }
