@@ -15,6 +15,10 @@ static NOT_WORDS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?m){image}|\]{address}|{line_starts}|</?(?:br|sub|sup) ?/?>")).unwrap()
 });
 
+/// Chinese and Japanese leave no space between words, so they count by the character.
+static UNSPACED: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"[\u3040-\u30ff\u4e00-\u9fff]").unwrap());
+
 #[derive(Clone, Copy)]
 pub struct Score {
     precision: f64,
@@ -42,6 +46,7 @@ impl Score {
 
 fn words(text: &str) -> HashMap<String, usize> {
     let text = NOT_WORDS.replace_all(text, " ").replace("\\_", "_").to_lowercase();
+    let text = UNSPACED.replace_all(&text, " $0 ");
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
     let mut counts = HashMap::new();
     for word in words.map(|word| word.trim_matches('_')).filter(|word| !word.is_empty()) {

@@ -157,7 +157,7 @@ pub(super) fn marked(subject: &Subject<'_>, element: Node<'_>) -> Option<Evidenc
     ];
     // Deep inside a byline, plain text is as likely a badge or a job title.
     let levels = if marks::is_linked(element) { 4 } else { 3 };
-    for holder in marks::lineage(element).take(levels) {
+    for holder in element.and_ancestors().take(levels) {
         let is_profile = |href: &str| {
             PROFILES.iter().any(|it| href.contains(it) && !href.ends_with(it))
                 && subject.addresses.neighbour(href).is_some()
@@ -169,7 +169,7 @@ pub(super) fn marked(subject: &Subject<'_>, element: Node<'_>) -> Option<Evidenc
         } else if holder.attr(Attr::Href).is_some_and(is_profile) {
             return Some(Evidence::Markup);
         } else if marks::is_named(holder, &AUTHOR_NAMES) {
-            let mut inner = marks::lineage(element).take_while(|it| it.id >= holder.id);
+            let mut inner = element.and_ancestors().take_while(|it| it.id >= holder.id);
             return inner.all(|it| !marks::is_named(it, &OTHER_NAMES)).then_some(Evidence::Markup);
         }
     }

@@ -93,7 +93,7 @@ pub(super) fn find(subject: &Subject<'_>, text: &str) -> Option<Found> {
 /// The date behind a phrase such as "3 days ago" or "March 4".
 fn in_attribute(subject: &Subject<'_>, phrase: &Phrase<'_>) -> Option<Found> {
     const LONGEST_STAMP: usize = 40;
-    let holders = marks::lineage(phrase.element).take(2);
+    let holders = phrase.element.and_ancestors().take(2);
     let mut stamps = holders.filter_map(|it| {
         let is_relative = || phrase.text.contains(|c: char| c.is_ascii_digit()) && it.tag() != "a";
         it.attr(Attr::DateTime).or(it.attr(Attr::Title).filter(|_| is_relative()))

@@ -22,13 +22,13 @@ pub(super) fn is_named(element: Node<'_>, wanted: &Words) -> bool {
 
 /// Whether `element` or one of the `levels` above it is so named.
 pub(super) fn is_within(element: Node<'_>, levels: usize, wanted: &Words) -> bool {
-    lineage(element).take(levels + 1).any(|it| is_named(it, wanted))
+    element.and_ancestors().take(levels + 1).any(|it| is_named(it, wanted))
 }
 
 /// Whether two elements were made by the same part of a template.
 pub(super) fn is_alike(a: Node<'_>, b: Node<'_>) -> bool {
     const LEVELS: usize = 3;
-    let mut pairs = lineage(a).zip(lineage(b)).take(LEVELS);
+    let mut pairs = a.and_ancestors().zip(b.and_ancestors()).take(LEVELS);
     pairs.all(|(a, b)| a.tag() == b.tag() && a.classes().next() == b.classes().next())
 }
 
@@ -45,12 +45,7 @@ pub(super) fn is_title_link(element: Node<'_>) -> bool {
 }
 
 pub(super) fn is_linked(element: Node<'_>) -> bool {
-    lineage(element).take(3).any(|it| it.has(Attr::Href))
-}
-
-/// `node`, and then its ancestors.
-pub(super) fn lineage(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    std::iter::once(node).chain(node.ancestors())
+    element.and_ancestors().take(3).any(|it| it.has(Attr::Href))
 }
 
 pub(super) fn is_elsewhere(element: Node<'_>) -> bool {

@@ -127,7 +127,7 @@ impl<'s, 'd> Pager<'s, 'd> {
         }
         for direction in [&NEXT, &PREVIOUS] {
             let is_icon = || {
-                let mut parts = link.descendants().take(1).chain(marks::lineage(link).take(2));
+                let mut parts = link.descendants().take(1).chain(link.and_ancestors().take(2));
                 text.is_none()
                     && (parts.any(|it| marks::is_named(it, &direction.names))
                         || is_pagers_arrow(link, direction))

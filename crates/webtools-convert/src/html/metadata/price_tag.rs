@@ -95,7 +95,7 @@ pub(super) fn read(subject: &Subject<'_>) -> PriceTag {
 /// Whether an element shows what something used to cost.
 pub(super) fn is_former(subject: &Subject<'_>, element: Node<'_>) -> bool {
     let texts = element.children().filter(|it| it.is_text());
-    marks::lineage(element).take(4).chain(texts).any(|it| subject.page.is_struck(it))
+    element.and_ancestors().take(4).chain(texts).any(|it| subject.page.is_struck(it))
         || marks::is_within(element, 1, &FORMER_NAMES)
 }
 
@@ -107,7 +107,7 @@ fn amount(subject: &Subject<'_>, phrases: &[Phrase<'_>], at: usize) -> Option<Pr
     if phrase.text.len() > 40 || !phrase.text.contains(|c: char| c.is_ascii_digit()) {
         return None;
     }
-    let holders = marks::lineage(phrase.element).take(3);
+    let holders = phrase.element.and_ancestors().take(3);
     let holders = holders.take_while(|it| it.end() - it.id <= LARGEST_PRICE);
     // The widest that reads as one price, as its cents may be outside the narrowest.
     let lines = holders.map(|it| (it.id, subject.page.line(it)));

@@ -219,7 +219,7 @@ impl<'s, 'd> Search<'s, 'd> {
         let is_post = |it: &Node<'_>| marks::is_named(*it, &POST_NAMES);
         let is_own =
             |it: &Node<'_>| it.tag() != "body" && rival.is_none_or(|rival| !it.contains(rival.id));
-        let Some(post) = marks::lineage(phrase.element).take_while(is_own).find(is_post) else {
+        let Some(post) = phrase.element.and_ancestors().take_while(is_own).find(is_post) else {
             return false;
         };
         let is_titled =

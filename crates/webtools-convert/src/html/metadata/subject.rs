@@ -135,7 +135,7 @@ impl<'d> Subject<'d> {
     /// describes the whole page, as `has-comments` does.
     pub(super) fn branch(&self, node: Node<'d>) -> impl Iterator<Item = Node<'d>> {
         let headline = self.headline;
-        marks::lineage(node).take(MOST_LEVELS).take_while(move |it| {
+        node.and_ancestors().take(MOST_LEVELS).take_while(move |it| {
             !matches!(it.tag(), "body" | "html" | "main")
                 && headline.is_none_or(|headline| !it.contains(headline.id))
         })
@@ -198,7 +198,7 @@ impl<'d> Subject<'d> {
     fn is_title(&self, phrase: &Phrase<'d>) -> bool {
         let is_title =
             |it| matches!(self.page.role(it), Role::Heading(..=3)) || marks::is_title_link(it);
-        phrase.opens_line && marks::lineage(phrase.element).take(2).any(is_title)
+        phrase.opens_line && phrase.element.and_ancestors().take(2).any(is_title)
     }
 
     /// The phrases from the headline to where the text is well under way, and the few before it.

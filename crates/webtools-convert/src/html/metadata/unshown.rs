@@ -27,7 +27,9 @@ pub(in crate::html) fn unshown(source: &str, head: &Head<'_>) -> impl Iterator<I
     schema::json_ld(head).for_each(|data| collect_prose(&data, &mut declared));
     let (declared, state) = (blocks(declared), blocks(embedded::texts(source, head)));
     let names = ["description", "og:description", "twitter:description"];
-    let description = names.into_iter().find_map(|name| head.meta(name)).map(str::to_owned);
+    let description = names.into_iter().find_map(|name| head.meta(name));
+    // Read as HTML, it is decoded a second time, which many generators need.
+    let description = description.map(|it| htmlize::unescape_attribute(it).into_owned());
     // JSON-LD is the cleaner, but may have only a line about the article that the state holds.
     let is_state_fuller = state.len() > 2 * declared.len();
     let mut sources = [
