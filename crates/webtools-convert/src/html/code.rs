@@ -79,17 +79,18 @@ impl<'v> Lines<'v> {
     fn children(&mut self, parent: Node<'v>, side: Side) {
         // Between table rows, or lines that are blocks, whitespace only lays out the source.
         let is_laid_out = |it: Node<'_>| self.page.role(it).is_block();
-        let lays_out =
-            parent.tag() != "pre" && parent.child_elements().next().is_some_and(is_laid_out);
+        let lays_out = parent.tag() != "pre"
+            && parent.child_elements().next().is_some_and(is_laid_out)
+            && parent.children().all(|it| it.text().trim().is_empty());
         let has_code_lines = has_code_lines(parent);
         for node in parent.children() {
             let (role, side) = (self.page.role(node), side_of(node).unwrap_or(side));
             match role {
-                Role::Text if lays_out && node.is_text() && node.text().trim().is_empty() => {}
+                Role::Text if lays_out && node.is_text() => {}
                 Role::Text => self.push(self.page.text(node), side),
                 Role::LineBreak => self.end_line(),
                 Role::Skip => {}
-                _ if node.tag() == "button" || self.is_number(node) => {}
+                _ if matches!(node.tag(), "button" | "summary") || self.is_number(node) => {}
                 _ if has_code_lines || is_line(node, role) => self.line(node, side),
                 _ => self.children(node, side),
             }

@@ -9,7 +9,8 @@ fn story(middle: &str, end: &str) -> String {
     let years = |years: std::ops::Range<u32>| -> String {
         years.map(|year| format!("<p>The gauge was rebuilt in {year}. {PROSE}</p>")).collect()
     };
-    let links: String = (0..12).map(|n| format!("<li><a href=/s/{n}>Harbour story {n}</a>")).collect();
+    let links: String =
+        (0..12).map(|n| format!("<li><a href=/s/{n}>Harbour story {n}</a>")).collect();
     format!(
         "<title>Tides</title><nav><a href=/>Home</a> <a href=/shop>Shop</a></nav><main><article>\
          <h1>Tides</h1>{}{middle}{}{end}</article></main><aside><ul>{links}</ul></aside>\
@@ -23,7 +24,8 @@ const FURNITURE: &[&str] = &["Shop", "Harbour story", "rights reserved"];
 
 #[test]
 fn a_note_stays_if_its_mark_does() {
-    let mark = "<p>The highest tide on record reached 6.4<sup><a href=#fn1 id=ref1>1</a></sup> metres.";
+    let mark =
+        "<p>The highest tide on record reached 6.4<sup><a href=#fn1 id=ref1>1</a></sup> metres.";
     let notes = [
         "<section class=footnotes><ol><li id=fn1><p>Log of 1953. <a href=#ref1>↩</a></ol></section>",
         "<footer><div id=fn1><a href=https://logs.example/1953>Log of 1953.</a></div></footer>",
@@ -49,7 +51,10 @@ fn formulas_tables_and_diagrams_stay_even_at_the_end() {
     let rows: String = (1..9).map(|n| format!("<tr><td>{n}<td>4.{n}<td>0.{n}")).collect();
     let parts = [
         (r"<div>\[ h = a \cos t \]</div>".to_owned(), r"h = a \cos t"),
-        ("<div><math display=block><msup><mi>h</mi><mn>2</mn></msup></math></div>".into(), "$$h^{2}$$"),
+        (
+            "<div><math display=block><msup><mi>h</mi><mn>2</mn></msup></math></div>".into(),
+            "$$h^{2}$$",
+        ),
         (format!("<table><tr><th>Day<th>High<th>Low{rows}</table>"), "| 8 | 4.8 | 0.8 |"),
         ("<svg><text>Float</text><text>Drum</text><text>Pen arm</text></svg>".into(), "Pen arm"),
     ];
@@ -92,7 +97,8 @@ fn a_frame_in_the_text_stays_and_one_beside_it_goes() {
 
 #[test]
 fn a_body_that_waits_for_a_script_is_read_and_a_hidden_copy_is_not() {
-    let body: String = (1..5).map(|n| format!("<p>Lock {n} opens an hour before. {PROSE}")).collect();
+    let body: String =
+        (1..5).map(|n| format!("<p>Lock {n} opens an hour before. {PROSE}")).collect();
     let page = |shown: &str| {
         let html = format!(
             "<script src=a.js></script><h1>Locks</h1>{shown}<div style='visibility:hidden'>{body}</div>\

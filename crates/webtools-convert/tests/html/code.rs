@@ -104,3 +104,12 @@ fn what_was_masked_as_an_address_is_restored() {
         ("<span data-cfemail=2az>[email protected]</span>", "[email protected]"),
     ]);
 }
+
+#[test]
+fn a_fold_in_a_listing_keeps_its_lines_and_loses_its_handle() {
+    check(&[(
+        "<pre><details><summary>Show 2 methods</summary>fn a() -> <a href=/u>u8</a>\n  \
+         <span>where T: Sized</span></details></pre>",
+        "```\nfn a() -> u8\n  where T: Sized\n```",
+    )]);
+}

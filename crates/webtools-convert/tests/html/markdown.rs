@@ -37,6 +37,22 @@ fn headings() {
 }
 
 #[test]
+fn labels_above_a_heading_go_below_it() {
+    check(&[
+        (
+            "<p>Old.<section><span>1.6.0</span><h4>drain</h4></section>",
+            "Old.\n\n#### drain\n\n1.6.0",
+        ),
+        (
+            "<ul><li><time>4 March</time><header><h2>Neaps</h2></header><p>Low.<li>More</ul>",
+            "## Neaps\n\n4 March\n\nLow.\n\n- More",
+        ),
+        ("<div><p>Read this:</p><h2>Neaps</h2></div>", "Read this:\n\n## Neaps"),
+        ("<div>Call it<h2>Neaps</h2>and be done</div>", "Call it\n\n## Neaps\n\nand be done"),
+    ]);
+}
+
+#[test]
 fn lists() {
     check(&[
         ("<ul><li>a<ul><li>b</ul><li><p>c</p><li></ul>d", "- a\n  - b\n- c\n\nd"),

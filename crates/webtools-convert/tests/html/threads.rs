@@ -18,7 +18,8 @@ fn thread(posts: impl Iterator<Item = String>) -> String {
 fn check_order(content: &str, parts: impl IntoIterator<Item = String>) {
     let mut rest = content;
     for part in parts {
-        let (_, after) = rest.split_once(&part).unwrap_or_else(|| panic!("no {part:?} in:\n{content}"));
+        let (_, after) =
+            rest.split_once(&part).unwrap_or_else(|| panic!("no {part:?} in:\n{content}"));
         rest = after;
     }
 }

@@ -70,6 +70,8 @@ fn the_next_of_something_else_is_not_the_next_page() {
             "<a href='#'>Next</a><a href='javascript:go()'>Next</a><a href=weir>Next</a><a href=/>Next</a>",
             "<a href='https://example.org/mill'>Next</a>",
             "<a href=wheel>Next steps for the mill</a>",
+            "<h4>fn <a href='wheel#method.next'>next</a>(&mut self)</h4>",
+            "<p>Call <a href=wheel><code>next()</code></a> on it.",
             "<table><tr><td>3<td><a href='/2026/03/4'>4</a></table>",
             "<p class=pagination><a href='?page=1'>1</a> <b>2</b></p>",
         ]

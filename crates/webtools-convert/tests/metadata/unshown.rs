@@ -115,7 +115,8 @@ fn a_viewer_that_holds_its_description_gives_that() {
 
 #[test]
 fn a_page_with_only_a_description_gives_that() {
-    let converted = convert_at(URL, "<meta name=description content='Tours of the mill&amp;hellip;'>");
+    let converted =
+        convert_at(URL, "<meta name=description content='Tours of the mill&amp;hellip;'>");
     assert_eq!(converted.content, "Tours of the mill…");
     assert_eq!(converted.notes, ["text is from the page's metadata"]);
 }

@@ -15,7 +15,7 @@ fn of_whole_name(class: &str) -> Option<Hints> {
         "hidden" | "hide" | "invisible" | "d-none" => Hints::HIDDEN,
         "d-sm-none" | "d-md-none" | "d-lg-none" | "visible-xs" => Hints::HIDDEN,
         "element-invisible" | "assistive-text" | "show-for-sr" => Hints::SPOKEN,
-        "headerlink" | "mw-editsection" | "mw-cite-backlink" => Hints::FURNITURE,
+        "headerlink" | "hideme" | "mw-editsection" | "mw-cite-backlink" => Hints::FURNITURE,
         "copybtn" | "copy-button" | "copy-btn" | "copy-code-button" => Hints::FURNITURE,
         "tab-pane" | "tab-panel" | "tabbed-block" => Hints::PANEL,
         "tab-content" | "toggle-content" => Hints::FOLD,

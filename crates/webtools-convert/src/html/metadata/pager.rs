@@ -137,7 +137,7 @@ impl<'s, 'd> Pager<'s, 'd> {
                 let texts = link.descendants().map(Node::text).filter(|it| it.contains(is_in_word));
                 let is_label = |text| direction.page_labels.has(text) || direction.labels.has(text);
                 if texts.map(plain_label).all(is_label) { Sign::Worded } else { Sign::Bare }
-            } else if says(&direction.labels)
+            } else if (says(&direction.labels) && !is_identifier(link, href, direction))
                 || rel.is_some_and(|rel| marks::has_word(rel, &direction.names))
                 || is_icon()
             {
@@ -241,6 +241,13 @@ impl<'s, 'd> Pager<'s, 'd> {
         metadata.previous_page = previous.filter(|previous| Some(previous) != next.as_ref());
         metadata.next_page = next;
     }
+}
+
+/// Whether a link's word is a name in code, as a method called `next` is.
+fn is_identifier(link: Node<'_>, href: &str, direction: &Direction) -> bool {
+    let is_code = |it: Node<'_>| matches!(it.tag(), "code" | "pre" | "tt");
+    href.split_once('#').is_some_and(|(_, place)| direction.labels.occur_in(place))
+        || link.descendants().chain(link.ancestors().take(3)).any(is_code)
 }
 
 fn icon_label(icon: Node<'_>) -> Option<&str> {

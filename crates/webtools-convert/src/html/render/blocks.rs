@@ -23,7 +23,12 @@ impl<'r> Renderer<'r> {
         if node.tag() == "dd" {
             self.writer.narrow_gap(Gap::Line);
         }
-        self.children(node)?;
+        if let Some(heading) = self.late_heading(node) {
+            self.node(heading)?;
+            node.children().filter(|it| it.id != heading.id).try_for_each(|it| self.node(it))?;
+        } else {
+            self.children(node)?;
+        }
         self.block_gap();
         Ok(())
     }

@@ -38,7 +38,8 @@ impl<'r> Renderer<'r> {
         // heading from an outline. One that is a post has a rule above it instead.
         let is_heading = |it| matches!(page.role(it), Role::Heading(_));
         let first = page.shown(item).find(|&it| is_heading(it) || !page.text(it).trim().is_empty());
-        let is_card = first.is_some_and(is_heading) && numeral.is_none();
+        let is_headed = first.is_some_and(is_heading) || self.late_heading(item).is_some();
+        let is_card = is_headed && numeral.is_none();
         if self.list_depth == 0 && (is_card || self.selection.label(item).is_some()) {
             return self.block(item);
         }

@@ -5,6 +5,7 @@
 
 mod blocks;
 mod frames;
+mod headers;
 mod inline;
 mod links;
 mod lists;

@@ -182,7 +182,7 @@ pub(super) fn of_tag(node: Node<'_>) -> Role {
 
 /// A link within the page that shows only a sign, as beside a heading or after a footnote.
 fn is_permalink(link: Node<'_>) -> bool {
-    const SIGNS: &str = "#¶§🔗⚓↩↑⤴^\u{200b}\u{fe0e}\u{fe0f}\u{f0c1}";
+    const SIGNS: &str = "#¶§🔗⚓↩↑⤴ⓘ^\u{200b}\u{fe0e}\u{fe0f}\u{f0c1}";
     let is_sign = |c: char| !c.is_ascii_alphanumeric() && (c.is_whitespace() || SIGNS.contains(c));
     link.attr(Attr::Href).is_some_and(|href| href.contains('#'))
         && link.descendants().all(|node| node.tag() != "img" && node.text().chars().all(is_sign))
