@@ -90,7 +90,7 @@ impl<'v> Lines<'v> {
                 Role::Text => self.push(self.page.text(node), side),
                 Role::LineBreak => self.end_line(),
                 Role::Skip => {}
-                _ if matches!(node.tag(), "button" | "summary") || self.is_number(node) => {}
+                _ if node.tag() == "button" || self.is_number(node) => {}
                 _ if has_code_lines || is_line(node, role) => self.line(node, side),
                 _ => self.children(node, side),
             }

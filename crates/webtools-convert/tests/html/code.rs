@@ -107,9 +107,15 @@ fn what_was_masked_as_an_address_is_restored() {
 
 #[test]
 fn a_fold_in_a_listing_keeps_its_lines_and_loses_its_handle() {
-    check(&[(
-        "<pre><details><summary>Show 2 methods</summary>fn a() -> <a href=/u>u8</a>\n  \
+    check(&[
+        (
+            "<pre><details><summary>fn a() {</summary>  b()</details>}</pre>",
+            "```\nfn a() {\n  b()\n}\n```",
+        ),
+        (
+            "<pre><details><summary class=hideme>Show 2 methods</summary>fn a() -> <a href=/u>u8</a>\n  \
          <span>where T: Sized</span></details></pre>",
-        "```\nfn a() -> u8\n  where T: Sized\n```",
-    )]);
+            "```\nfn a() -> u8\n  where T: Sized\n```",
+        ),
+    ]);
 }
