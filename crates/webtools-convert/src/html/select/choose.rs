@@ -7,7 +7,7 @@ use crate::html::attr::Attr;
 use crate::html::metadata::Genre;
 
 /// How much more a lost word counts than a needless one, as the β² of an F-score.
-const RECALL_WEIGHT: f32 = 1.45;
+const RECALL_WEIGHT: f32 = 1.7;
 /// Bytes of text that make a story rather than a question.
 const STORY: f32 = 1000.0;
 
