@@ -14,6 +14,7 @@
 //! ```
 
 mod charset;
+mod columns;
 #[cfg(feature = "documents")]
 mod documents;
 mod error;
@@ -29,6 +30,7 @@ mod notebook;
 mod output;
 mod sniff;
 
+pub use columns::csv_header;
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "unstable-training")]
 #[doc(hidden)]
@@ -36,7 +38,7 @@ pub use html::training;
 pub use input::{Cancel, Format, Input, UnknownFormat};
 pub use media_type::{media_type, media_type_for};
 pub use metadata::Metadata;
-pub use output::{Converted, Via};
+pub use output::{Converted, Definition, Via};
 pub use sniff::{Kind, SNIFF_BYTES, sniff};
 
 /// Converts one body.

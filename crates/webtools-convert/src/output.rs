@@ -1,6 +1,7 @@
 //! The result of a conversion.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -37,8 +38,12 @@ pub struct Converted {
     /// untrusted wrapper, so they must never quote the body.
     pub notes: Vec<String>,
     /// Where each `#fragment` (an element's id, or `page=N`) starts in the content, in Unicode
-    /// scalar values.
+    /// scalar values. An element that was left out has none.
     pub anchors: BTreeMap<String, usize>,
+    /// The terms of definition lists and the signatures of functions, in order. They head their
+    /// text as headings do, but Markdown cannot mark where that text ends.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub definitions: Vec<Definition>,
     /// Whether only some pages of a document were read. A conversion that starts at another
     /// `#page=N` then gives other content.
     pub partial: bool,
@@ -62,11 +67,29 @@ impl Converted {
             title: None,
             notes: Vec::new(),
             anchors: BTreeMap::new(),
+            definitions: Vec::new(),
             partial: false,
             metadata: Metadata::default(),
             needs_scripts: false,
             scanned_pages: Vec::new(),
         }
+    }
+}
+
+/// Where a term and its definition stand in the content, in Unicode scalar values.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Definition {
+    /// The term. Its definition follows directly.
+    pub term: Range<usize>,
+    /// Where the definition ends.
+    pub end: usize,
+}
+
+impl Definition {
+    /// A term, and the end of its definition.
+    pub fn new(term: Range<usize>, end: usize) -> Self {
+        Self { term, end }
     }
 }
 

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::columns::{Filling, SAMPLED_ROWS, header_among};
 use crate::markup::{Markup, Output};
 
 #[derive(Debug)]
@@ -32,10 +33,26 @@ impl Grid {
     pub(super) fn write(mut self, markup: Markup, output: &mut Output) {
         self.cells.sort_by_key(|cell| (cell.row, cell.column));
         let rows: Vec<_> = self.cells.chunk_by(|a, b| a.row == b.row).collect();
-        // A title above the table would otherwise be taken for its header.
-        let titles = rows.iter().take(10).position(|row| row.len() > 1).unwrap_or(0);
-        let (titles, rows) = rows.split_at(titles);
-        titles.iter().for_each(|title| output.block(&markup.paragraph(&title[0].text)));
+        let left = self.cells.iter().map(|cell| cell.column).min().unwrap_or(0);
+        let filling = |(nth, row): (usize, &&[Cell])| Filling {
+            cells: row.len(),
+            span: row[row.len() - 1].column - left + 1,
+            lacks_first: row.len() > 1 && row[0].column == left + 1,
+            ends_block: rows.get(nth + 1).is_some_and(|next| next[0].row > row[0].row + 1),
+        };
+        let sample: Vec<_> = rows.iter().enumerate().take(SAMPLED_ROWS).map(filling).collect();
+        // Names for groups of columns stand spread out, directly above the columns' own.
+        let names_groups = |&nth: &usize| {
+            let (row, count) = (rows[nth], rows[nth].len());
+            !sample[nth].ends_block && count > 1 && row[count - 1].column > left + count
+        };
+        let header = header_among(&sample);
+        let (titles, rows) =
+            rows.split_at(header.checked_sub(1).filter(names_groups).unwrap_or(header));
+        for title in titles {
+            let texts: Vec<_> = title.iter().map(|cell| cell.text.as_str()).collect();
+            output.block(&markup.paragraph(&texts.join(" · ")));
+        }
 
         let used: BTreeSet<_> = rows.iter().copied().flatten().map(|cell| cell.column).collect();
         let columns = Vec::from_iter(used);
@@ -94,6 +111,26 @@ mod tests {
         for (value, written) in cases {
             assert_eq!(number(value), written);
         }
+    }
+
+    #[test]
+    fn titles_and_remarks_stand_above_the_table() {
+        let written = |rows: &str| {
+            let mut grid = Grid::default();
+            for (row, cells) in rows.split('/').enumerate() {
+                cells
+                    .split(',')
+                    .enumerate()
+                    .for_each(|(column, it)| grid.set(row, column, it.into()));
+            }
+            let mut output = Output::default();
+            grid.write(Markup::Markdown, &mut output);
+            output.finish().content
+        };
+        let titled = written("Tides/From:,Oslo//a,b,c,d/1,2,3,4/5,6,7,8");
+        assert!(titled.starts_with("Tides\n\nFrom: · Oslo\n\n| a | b | c | d |\n|---"), "{titled}");
+        let grouped = written(",May,,June/a,b,c,d,e/1,2,3,4,5/5,6,7,8,9");
+        assert!(grouped.lines().next().is_some_and(|it| it.contains("| May |")), "{grouped}");
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! The exact text of a listing, and its language.
 
 use super::attr::Attr;
-use super::dom::Node;
+use super::dom::{Node, NodeId};
 use super::hints::Hints;
 use super::view::listings::is_gutter;
 use super::view::{Role, View};
@@ -11,21 +11,34 @@ pub(super) struct Listing {
     pub text: String,
     /// Whether each line starts with a `+`, a `-` or a space that the page showed only by colour.
     pub is_diff: bool,
+    /// For each line, the last node that starts on it or before.
+    pub last_nodes: Vec<NodeId>,
 }
 
 impl Listing {
     pub(super) fn read<'v>(page: &'v View<'v>, listing: Node<'v>) -> Self {
-        let mut lines = Lines { page, done: Vec::new(), line: Line::default(), line_ended: false };
+        let mut lines = Lines {
+            page,
+            done: Vec::new(),
+            line: Line::default(),
+            line_ended: false,
+            reached: listing.id,
+        };
         lines.push(page.text(listing), Side::Both);
         lines.children(listing, Side::Both);
         lines.end_line();
         let is_diff = !lines.done.iter().all(Line::shows_its_change);
-        let mut text = String::new();
-        lines.done.iter().for_each(|line| line.write(is_diff, &mut text));
+        let (mut text, mut last_nodes) = (String::new(), Vec::new());
+        for line in &lines.done {
+            let start = text.len();
+            line.write(is_diff, &mut text);
+            last_nodes.extend(text[start..].matches('\n').map(|_| line.last_node));
+        }
         let text = text.replace('\u{a0}', " ").replace('\u{200b}', "");
         let first_line = text.find(|c: char| !c.is_whitespace()).unwrap_or(text.len());
         let start = text[..first_line].rfind('\n').map_or(0, |at| at + 1);
-        Self { text: text[start..].trim_end().to_owned(), is_diff }
+        last_nodes.drain(..text[..start].matches('\n').count());
+        Self { text: text[start..].trim_end().to_owned(), is_diff, last_nodes }
     }
 }
 
@@ -42,6 +55,7 @@ enum Side {
 struct Line {
     old: String,
     new: String,
+    last_node: NodeId,
 }
 
 impl Line {
@@ -73,6 +87,8 @@ struct Lines<'v> {
     line: Line,
     /// An element has just ended a line, so a newline in the source would end it twice.
     line_ended: bool,
+    /// The furthest node that has been read.
+    reached: NodeId,
 }
 
 impl<'v> Lines<'v> {
@@ -85,6 +101,9 @@ impl<'v> Lines<'v> {
         let has_code_lines = has_code_lines(parent);
         for node in parent.children() {
             let (role, side) = (self.page.role(node), side_of(node).unwrap_or(side));
+            if matches!(role, Role::Text | Role::LineBreak) {
+                self.reached = node.id;
+            }
             match role {
                 Role::Text if lays_out && node.is_text() => {}
                 Role::Text => self.push(self.page.text(node), side),
@@ -118,6 +137,7 @@ impl<'v> Lines<'v> {
             self.children(line, side);
         }
         if self.done.len() == start || !self.is_at_start() {
+            self.reached = line.end() - 1;
             self.end_line();
             self.line_ended = true;
         }
@@ -134,7 +154,7 @@ impl<'v> Lines<'v> {
             let mut halves =
                 cells().filter(is_code).map(|cell| text(cell).trim_end().replace('\n', ""));
             let [old, new] = [(); 2].map(|()| halves.next().unwrap_or_default());
-            self.line = Line { old, new };
+            self.line = Line { old, new, ..Line::default() };
             return;
         }
         for cell in cells().filter(|&it| !is_gutter(it)) {
@@ -160,7 +180,7 @@ impl<'v> Lines<'v> {
     }
 
     fn end_line(&mut self) {
-        self.done.push(std::mem::take(&mut self.line));
+        self.done.push(Line { last_node: self.reached, ..std::mem::take(&mut self.line) });
         self.line_ended = false;
     }
 }

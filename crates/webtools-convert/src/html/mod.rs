@@ -126,7 +126,8 @@ fn read(page: &View<'_>, model: Option<&Model>, input: &Input<'_>) -> Result<Con
     let notes =
         notes.iter().filter(|(applies, _)| *applies).map(|&(_, note)| note.into()).collect();
     let content = Converted::new(rendered.content, Via::Converted);
-    Ok(Converted { title, notes, anchors: rendered.anchors, ..content })
+    let (anchors, definitions) = (rendered.anchors, rendered.definitions);
+    Ok(Converted { title, notes, anchors, definitions, ..content })
 }
 
 /// A piece of HTML from a feed, a notebook or a page's data, all of it.

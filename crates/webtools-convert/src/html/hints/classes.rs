@@ -28,6 +28,7 @@ fn of_whole_name(class: &str) -> Option<Hints> {
         "gi" => Hints::ADDED,
         "gd" => Hints::REMOVED,
         "ln" | "lnt" | "gl" => Hints::GUTTER,
+        "method-header" | "method-heading" => Hints::SIGNATURE,
         "reference" => Hints::NOTE,
         "yes" | "true" | "available" => Hints::TICK,
         "no" | "false" => Hints::CROSS | Hints::EXCLUDED,
@@ -177,6 +178,7 @@ fn of_word(word: &[u8]) -> Hints {
 
         b"code" | b"source" | b"syntax" | b"highlight" | b"fragment" | b"snippet" | b"terminal"
         | b"diff" | b"sourcecode" => Hints::CODE,
+        b"signature" | b"sig" | b"prototype" | b"declaration" => Hints::SIGNATURE,
         b"mono" | b"monospace" => Hints::MONOSPACE,
         b"gutter" | b"lineno" | b"linenos" | b"linenodiv" | b"linenum" | b"linenums"
         | b"linenumber" | b"linenumbers" | b"nums" => Hints::GUTTER,

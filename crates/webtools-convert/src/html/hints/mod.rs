@@ -93,6 +93,8 @@ bitflags::bitflags! {
         /// Has an attribute that may stand in for its text.
         const LABELLED = 1 << 53;
         const TEX = 1 << 54;
+        /// Of a function, or of a post's author.
+        const SIGNATURE = 1 << 55;
     }
 }
 

@@ -126,24 +126,34 @@ impl<'r> Renderer<'r> {
     }
 
     pub(super) fn code_block(&mut self, listing: Node<'r>) {
-        let Listing { text, is_diff } = Listing::read(self.page, listing);
+        let Listing { text, is_diff, last_nodes } = Listing::read(self.page, listing);
         if text.is_empty() {
             return;
         }
         self.block_gap();
-        self.at = listing.end() - 1;
         if self.is_flowing() {
             let marks = self.writer.suspend_marks();
+            let fence = "`".repeat(longest_backtick_run(&text).max(2) + 1);
+            let mut lines = text.lines().zip(last_nodes);
             if self.markup {
-                let fence = "`".repeat(longest_backtick_run(&text).max(2) + 1);
                 let language = if is_diff { Some("diff") } else { code::language(listing) };
+                // The `<code>` in a `<pre>` is the listing too, and not its first line.
+                let inner = listing.children().take(1).find(|it| it.tag() == "code");
+                self.at =
+                    self.at.max(inner.filter(|it| it.end() == listing.end()).map_or(0, |it| it.id));
                 self.put(&format!("{fence}{}", language.unwrap_or_default()));
-                self.writer.verbatim_lines(text.lines().chain([fence.as_str()]));
-            } else {
-                self.put(&text);
+            } else if let Some((first, last_node)) = lines.next() {
+                self.at = self.at.max(last_node);
+                self.put(first);
             }
+            for (line, last_node) in lines {
+                self.written.note(last_node, self.writer.out.len() + 1);
+                self.writer.verbatim_lines([line].into_iter());
+            }
+            self.writer.verbatim_lines(self.markup.then_some(fence.as_str()).into_iter());
             self.writer.resume_marks(marks);
         } else {
+            self.at = listing.end() - 1;
             for line in text.lines().filter(|line| !line.trim().is_empty()) {
                 self.code_span(line);
                 self.writer.gap(Gap::Line);

@@ -9,24 +9,26 @@ mod headers;
 mod inline;
 mod links;
 mod lists;
+mod places;
 mod tables;
 mod writer;
 
 use std::collections::BTreeMap;
 
 use self::links::Links;
+use self::places::{Places, Written};
 use self::writer::{Context, Gap, Writer};
-use super::attr::Attr;
 use super::dom::{Node, NodeId};
 use super::select::Selection;
 use super::view::{Role, View};
-use crate::{Error, Format, Input};
+use crate::{Definition, Error, Format, Input};
 
 const NODES_PER_CHECKPOINT: usize = 4096;
 
 pub(super) struct Rendered {
     pub content: String,
     pub anchors: BTreeMap<String, usize>,
+    pub definitions: Vec<Definition>,
     /// Whether some addresses were left out because they outweighed the page.
     pub lost_links: bool,
 }
@@ -41,8 +43,9 @@ pub(super) fn render(
         renderer.title(title);
     }
     renderer.node(page.dom.root())?;
-    let anchors = anchors(page, &renderer.places, &renderer.writer.out);
-    Ok(Rendered { content: renderer.writer.out, anchors, lost_links: renderer.links.ran_out })
+    let Renderer { writer: Writer { out: content, .. }, written, links, .. } = renderer;
+    let Places { anchors, definitions, .. } = Places::new(page, selection, written, &content);
+    Ok(Rendered { content, anchors, definitions, lost_links: links.ran_out })
 }
 
 struct Renderer<'r> {
@@ -52,8 +55,7 @@ struct Renderer<'r> {
     writer: Writer,
     links: Links,
     markup: bool,
-    /// Nodes, and the byte offset at which each was written. Both rise.
-    places: Vec<(NodeId, usize)>,
+    written: Written,
     /// The furthest node reached.
     at: NodeId,
     visited: usize,
@@ -79,7 +81,7 @@ impl<'r> Renderer<'r> {
             writer: Writer::default(),
             links,
             markup: input.format != Format::Text,
-            places: Vec::new(),
+            written: Written::default(),
             at: 0,
             visited: 0,
             list_depth: 0,
@@ -163,32 +165,11 @@ impl<'r> Renderer<'r> {
     /// Writes `piece` as it is, after whatever gap and marks are due.
     fn put(&mut self, piece: &str) {
         let offset = self.writer.settle();
-        if self.places.last().is_none_or(|&(node, _)| node < self.at) {
-            self.places.push((self.at, offset));
-        }
+        self.written.note(self.at, offset);
         if self.markup && self.writer.context == Context::Cell && piece.contains('|') {
             self.writer.out.push_str(&piece.replace('|', "\\|"));
         } else {
             self.writer.out.push_str(piece);
         }
     }
-}
-
-/// Each id and `<a name>`, with the offset in characters of the first thing written from it on.
-fn anchors(page: &View<'_>, places: &[(NodeId, usize)], content: &str) -> BTreeMap<String, usize> {
-    let mut anchors = BTreeMap::new();
-    let mut places = places.iter().peekable();
-    let (mut bytes, mut chars) = (0, 0);
-    for node in page.dom.root().descendants().filter(|node| !node.attributes().is_empty()) {
-        let name = node.decoded(Attr::Name).filter(|_| node.tag() == "a");
-        for name in [node.decoded(Attr::Id), name].into_iter().flatten() {
-            while places.next_if(|&&(written, _)| written < node.id).is_some() {}
-            let Some(&&(_, offset)) = places.peek() else { return anchors };
-            let offset = content.floor_char_boundary(offset).max(bytes);
-            chars += content[bytes..offset].chars().count();
-            bytes = offset;
-            anchors.entry(name.into_owned()).or_insert(chars);
-        }
-    }
-    anchors
 }
