@@ -69,6 +69,6 @@ pub fn snapshot_settings() -> insta::Settings {
     settings.set_omit_expression(true);
     settings.set_prepend_module_to_snapshot(false);
     // A description has these words only if the build has the `documents` feature.
-    settings.add_filter(", PDF, Office document|, and #page=N at that page of a PDF", "");
+    settings.add_filter(", PDF, Office document|, #page=N that PDF page", "");
     settings
 }

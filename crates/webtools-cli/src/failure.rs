@@ -55,6 +55,9 @@ fn flag(setting: Setting) -> Option<&'static str> {
         Setting::MaxResults => "--max-results",
         Setting::DescriptionChars => "--description-chars",
         Setting::SeenUrls => "--seen-url",
+        Setting::Country => "--country",
+        Setting::SearchLanguage => "--search-language",
+        Setting::ReadResults => "--read-results",
         // The message for `TrustProxyDns` names its flag already.
         _ => return None,
     })

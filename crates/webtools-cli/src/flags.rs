@@ -73,9 +73,9 @@ pub(crate) struct FetchFlags {
     /// Leave names for the proxy to look up, and to keep from private addresses
     #[arg(long)]
     trust_proxy_dns: bool,
-    /// The size of a window
-    #[arg(long, value_name = "N", default_value_t = fetch::DEFAULT_PAGE_CHARS)]
-    page_chars: usize,
+    /// The size of a window [default: 20000, and over MCP also under 36000 bytes]
+    #[arg(long, value_name = "N")]
+    page_chars: Option<usize>,
     /// The body limit after decompression [default: 5000000, and 50000000 for documents]
     #[arg(long, value_name = "N")]
     max_bytes: Option<usize>,
@@ -111,7 +111,7 @@ impl FetchFlags {
             .allowed_nets(&self.allow_net)
             .lookup(lookup)
             .trust_proxy_dns(self.trust_proxy_dns)
-            .page_chars(self.page_chars)
+            .maybe(self.page_chars, WebFetchBuilder::page_chars)
             .maybe(self.max_bytes, WebFetchBuilder::max_bytes)
             .reject_oversize(self.reject_oversize)
             .max_redirects(self.max_redirects)
@@ -131,8 +131,8 @@ fn host_and_address(text: &str) -> Result<(String, IpAddr), String> {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Searching")]
 pub(crate) struct SearchFlags {
-    /// brave, exa, tavily, linkup, searxng or cloudflare [default: the first that is set up, else
-    /// Tavily with no key]
+    /// brave, exa, tavily, linkup, searxng, cloudflare or serper [default: the first that is set
+    /// up, else Tavily with no key]
     #[arg(long, value_name = "SERVICE")]
     source: Option<ServiceName>,
     /// Replace the service's origin; its own path is appended
@@ -144,6 +144,15 @@ pub(crate) struct SearchFlags {
     /// How much of each description the model reads; 0 or `unlimited` is all of it
     #[arg(long, value_name = "N", default_value_t = search::DEFAULT_DESCRIPTION_CHARS, value_parser = count_or_unlimited)]
     description_chars: usize,
+    /// Prefer results for this country, such as DE
+    #[arg(long, value_name = "CODE")]
+    country: Option<String>,
+    /// Prefer results in this language, such as de or pt-BR
+    #[arg(long, value_name = "TAG")]
+    search_language: Option<String>,
+    /// Fetch the top results, from 0 to 5, and give their best passages
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    read_results: usize,
     /// Cloudflare's AI Gateway [default: default]
     #[arg(long, value_name = "ID")]
     gateway: Option<String>,
@@ -156,7 +165,12 @@ pub(crate) struct SearchFlags {
 }
 
 impl SearchFlags {
-    pub(crate) fn build(&self, common: &CommonFlags) -> Result<WebSearch, Failure> {
+    /// `fetch` is asked for only if results are read.
+    pub(crate) fn build(
+        &self,
+        common: &CommonFlags,
+        fetch: impl FnOnce() -> Result<WebFetch, Failure>,
+    ) -> Result<WebSearch, Failure> {
         use search::{SearchServiceBuilder as Service, WebSearchBuilder};
         let service = self
             .source
@@ -167,11 +181,15 @@ impl SearchFlags {
             .maybe(self.gateway.as_ref(), Service::gateway)
             .maybe(self.provider.as_ref(), Service::provider)
             .maybe(self.byok_alias.as_ref(), Service::byok_alias);
+        let fetch = (self.read_results > 0).then(fetch).transpose()?;
         Ok(WebSearch::builder(service.build()?)
             .maybe(common.allowed_hosts(), WebSearchBuilder::allowed_hosts)
             .blocked_hosts(&common.block_host)
             .timeout(Duration::from_millis(common.timeout_ms))
             .max_results(self.max_results)
+            .maybe(self.country.as_ref(), WebSearchBuilder::country)
+            .maybe(self.search_language.as_ref(), WebSearchBuilder::language)
+            .maybe(fetch, |builder, fetch| builder.read_results(self.read_results, &fetch))
             .description_chars(Some(self.description_chars).filter(|&chars| chars > 0))
             .build()?)
     }

@@ -46,7 +46,7 @@ pub mod converter {
     //! process, and [`WorkersAiConverter`] uses a service. Set one of those, or your own, with
     //! [`WebFetchBuilder::converter`](crate::fetch::WebFetchBuilder::converter).
 
-    pub use webtools_convert::{Converted, Kind};
+    pub use webtools_convert::{Converted, Definition, Kind};
 
     #[doc(hidden)]
     pub use crate::fetch::converter::child;

@@ -59,6 +59,12 @@ pub enum Setting {
     DescriptionChars,
     /// The URLs that a conversation may fetch.
     SeenUrls,
+    /// The country that a search prefers.
+    Country,
+    /// The language that a search prefers.
+    SearchLanguage,
+    /// How many of a search's results are read.
+    ReadResults,
 }
 
 /// A setting that cannot be used.

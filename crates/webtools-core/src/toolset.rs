@@ -73,6 +73,14 @@ impl WebTools {
         Self { concurrency: calls.max(1), ..self }
     }
 
+    /// Ends a window of `web_fetch` early where its whole text would pass this many bytes, for a
+    /// client that cuts longer results. It does nothing if the host has set
+    /// [`page_chars`](crate::fetch::WebFetchBuilder::page_chars).
+    #[must_use]
+    pub fn default_window_bytes(self, bytes: usize) -> Self {
+        Self { fetch: self.fetch.map(|tool| tool.with_default_window_bytes(bytes)), ..self }
+    }
+
     /// The same tools, with their connections and cache, under a conversation's limits.
     #[must_use]
     pub fn in_conversation(&self, conversation: &Conversation) -> Self {

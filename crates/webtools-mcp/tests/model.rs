@@ -34,3 +34,10 @@ async fn results() {
     }
     snapshot_settings().bind(|| assert_json_snapshot!(results));
 }
+
+#[tokio::test]
+async fn instructions() {
+    let server = connect().await.peer_info().expect("a handshake");
+    let instructions = server.instructions.clone().expect("instructions");
+    snapshot_settings().bind(|| insta::assert_snapshot!(instructions));
+}

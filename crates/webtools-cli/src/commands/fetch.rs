@@ -16,7 +16,7 @@ const EXAMPLES: &str = "Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// The address; a #fragment opens at that section
+    /// The address; a #fragment gives that section
     url: String,
     /// Start at this character
     #[arg(long, value_name = "N")]

@@ -51,8 +51,11 @@ impl Args {
     pub(crate) async fn run(self) -> Result<(), Failure> {
         let tools = match self.only {
             Some(Tool::Fetch) => self.fetch_tool()?.into(),
-            Some(Tool::Search) => self.search.build(&self.common)?.into(),
-            None => WebTools::new(self.search.build(&self.common)?, self.fetch_tool()?)?,
+            Some(Tool::Search) => self.search.build(&self.common, || self.fetch_tool())?.into(),
+            None => {
+                let fetch = self.fetch_tool()?;
+                WebTools::new(self.search.build(&self.common, || Ok(fetch.clone()))?, fetch)?
+            }
         };
         let conversation = Conversation::new()
             .maybe(self.max_fetches, Conversation::max_fetches)

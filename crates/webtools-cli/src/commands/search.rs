@@ -1,9 +1,9 @@
 //! `webtools search`.
 
-use webtools_core::search::SearchInput;
+use webtools_core::search::{Recency, SearchInput};
 
 use crate::failure::Failure;
-use crate::flags::{CommonFlags, Maybe, SearchFlags};
+use crate::flags::{CommonFlags, FetchFlags, Maybe, SearchFlags};
 use crate::output::{Output, with_spinner};
 
 const HELP: &str = "The service is the first of these whose variables are set:
@@ -13,11 +13,13 @@ const HELP: &str = "The service is the first of these whose variables are set:
   linkup      LINKUP_API_KEY
   searxng     SEARXNG_URL
   cloudflare  CLOUDFLARE_API_TOKEN and CLOUDFLARE_ACCOUNT_ID
+  serper      SERPER_API_KEY
 With none set, queries go to Tavily, under its small keyless allowance.
 
 Examples:
   webtools search \"tide tables\"
-  webtools search \"spawn_blocking\" --allow-host docs.rs --limit 3
+  webtools search \"spawn_blocking\" --site docs.rs --limit 3
+  webtools search \"spring tide dates\" --recency month --read-results 3
   webtools search \"tide tables\" --source searxng --base-url http://127.0.0.1:8888";
 
 /// Print search results as a model would read them
@@ -29,8 +31,16 @@ pub(crate) struct Args {
     /// The most results to print, up to --max-results
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
+    /// Only results from the last day, week, month or year
+    #[arg(long, value_name = "SPAN")]
+    recency: Option<Recency>,
+    /// Only results from this domain and its subdomains
+    #[arg(long, value_name = "DOMAIN")]
+    site: Option<String>,
     #[command(flatten)]
     search: SearchFlags,
+    #[command(flatten)]
+    fetch: FetchFlags,
     #[command(flatten)]
     common: CommonFlags,
     #[command(flatten)]
@@ -39,8 +49,12 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) async fn run(self) -> Result<(), Failure> {
-        let tool = self.search.build(&self.common)?;
-        let input = SearchInput::new(self.query).maybe(self.limit, SearchInput::limit);
+        let tool =
+            self.search.build(&self.common, || Ok(self.fetch.builder(&self.common)?.build()?))?;
+        let input = SearchInput::new(self.query)
+            .maybe(self.limit, SearchInput::limit)
+            .maybe(self.recency, SearchInput::recency)
+            .maybe(self.site, SearchInput::site);
         match with_spinner("Searching", tool.search(input)).await {
             Ok(results) => self.output.succeed(&results.render(), &results),
             Err(error) => self.output.fail(error),

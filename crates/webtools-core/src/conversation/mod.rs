@@ -187,6 +187,10 @@ impl Conversation {
         self.state().pages.iter().rfind(|bookmark| bookmark.is_for(key)).cloned()
     }
 
+    pub(crate) fn bookmark_in_any_format(&self, url: &str) -> Option<Bookmark> {
+        self.state().pages.iter().rfind(|bookmark| bookmark.is_at(url)).cloned()
+    }
+
     pub(crate) fn keep(&self, bookmark: Bookmark) {
         let pages = &mut self.state().pages;
         pages.retain(|kept| kept.key != bookmark.key);

@@ -4,11 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::contract::{
-    DEFAULT_CACHE_BYTES, DEFAULT_CACHE_TIME, DEFAULT_PAGE_CHARS, DEFAULT_TIMEOUT, NAME,
-};
+use super::contract::{DEFAULT_CACHE_BYTES, DEFAULT_CACHE_TIME, DEFAULT_TIMEOUT, NAME};
 use super::converter::{Converter, LocalConverter};
 use super::download::{DownloadSettings, Downloader, HopLayer};
+use super::page::WindowSize;
 use super::source::{FetchSource, HttpSource, Pages};
 use super::tool::WebFetch;
 use crate::definition::Label;
@@ -36,7 +35,7 @@ pub struct WebFetchBuilder<Source = BuiltInSource> {
 #[derive(Debug)]
 struct ToolSettings {
     label: Label,
-    page_chars: usize,
+    page_chars: Option<usize>,
     timeout: Duration,
     cache_time: Duration,
     cache_bytes: usize,
@@ -85,7 +84,7 @@ impl<Source> WebFetchBuilder<Source> {
     fn with(source: Source) -> Self {
         let tool = ToolSettings {
             label: Label::new(NAME),
-            page_chars: DEFAULT_PAGE_CHARS,
+            page_chars: None,
             timeout: DEFAULT_TIMEOUT,
             cache_time: DEFAULT_CACHE_TIME,
             cache_bytes: DEFAULT_CACHE_BYTES,
@@ -107,7 +106,7 @@ impl<Source> WebFetchBuilder<Source> {
 
     /// The size of a window, in characters.
     pub fn page_chars(mut self, chars: usize) -> Self {
-        self.tool.page_chars = chars;
+        self.tool.page_chars = Some(chars);
         self
     }
 
@@ -123,7 +122,7 @@ impl<Source> WebFetchBuilder<Source> {
         self
     }
 
-    /// How much memory the kept pages may take. Zero turns the cache off.
+    /// How much memory the kept pages may take, a quarter of it for the latest bodies. Zero turns the cache off.
     pub fn cache_bytes(mut self, bytes: usize) -> Self {
         self.tool.cache_bytes = bytes;
         self
@@ -265,10 +264,15 @@ impl WebFetchBuilder<CustomSource> {
         let ToolSettings { label, page_chars, timeout, cache_time, cache_bytes } = self.tool;
         label.check()?;
         check_timeout(timeout)?;
-        require(page_chars > 0, Setting::PageChars, "a window must hold at least one character")?;
+        require(
+            page_chars != Some(0),
+            Setting::PageChars,
+            "a window must hold at least one character",
+        )?;
         let (gate, source) = self.source.0?;
         let pages = Pages::new(source, cache_bytes, cache_time);
-        Ok(WebFetch { label, gate, pages, page_chars, timeout, conversation: Conversation::new() })
+        let window = WindowSize::new(page_chars);
+        Ok(WebFetch { label, gate, pages, window, timeout, conversation: Conversation::new() })
     }
 }
 

@@ -18,6 +18,8 @@ pub(crate) mod page;
 
 mod source;
 
+mod reading;
+
 pub(crate) mod tool;
 
 mod builder;

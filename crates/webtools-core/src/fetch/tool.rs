@@ -1,5 +1,4 @@
-//! Joins the contract to a source: arguments, limits, the policy, the deadline, and which part of
-//! the page.
+//! Joins the contract to a source: arguments, limits, the policy and the deadline.
 
 use std::fmt;
 use std::sync::Arc;
@@ -10,17 +9,16 @@ use tracing::{Instrument, debug, debug_span};
 use url::Url;
 use webtools_convert::Format;
 
-use super::contract::{FetchError, FetchInput, FetchOutput, FetchSchema, PdfPage, description};
+use super::contract::{
+    FetchError, FetchInput, FetchOutput, FetchSchema, Match, PdfPage, description,
+};
 use super::deadline::within_deadline;
-use super::page::{Bookmark, Page};
+use super::page::{Page, WindowSize};
+use super::reading::{Part, Reading};
 use super::source::{Pages, Wanted};
 use crate::definition::Label;
 use crate::policy::{Gate, check_form, parse_url, without_fragment};
 use crate::{Conversation, ToolDefinition, ToolKind};
-
-const TEXT_CHANGED: &str = "the text has changed, so offsets may have moved";
-const FRAGMENT_MISSED: &str = "the #fragment was not found, so this is the top";
-const REDIRECTED_HERE: &str = "the redirect points to this place in the page";
 
 /// The `web_fetch` tool. Clones share connections, the cache and the conversation.
 ///
@@ -38,34 +36,9 @@ pub struct WebFetch {
     pub(crate) label: Label,
     pub(super) gate: Arc<Gate>,
     pub(super) pages: Pages,
-    pub(super) page_chars: usize,
+    pub(super) window: WindowSize,
     pub(super) timeout: Duration,
-    pub(super) conversation: Conversation,
-}
-
-/// Which part of a page a call is for.
-enum Part {
-    /// The top, or the place that a fragment names.
-    Opening { fragment: Option<String> },
-    /// The text from an offset.
-    Window { offset: usize },
-    /// What `find` gives.
-    Passages { words: String },
-}
-
-impl Part {
-    fn of(input: FetchInput, url: &Url) -> Self {
-        match (input.find.filter(|words| !words.trim().is_empty()), input.offset) {
-            (Some(words), _) => Self::Passages { words },
-            (None, Some(offset)) => Self::Window { offset },
-            (None, None) => Self::Opening { fragment: url.fragment().map(str::to_owned) },
-        }
-    }
-
-    /// Whether it goes on with a page that the conversation may have begun.
-    fn continues(&self) -> bool {
-        matches!(self, Self::Window { offset: 1.. } | Self::Passages { .. })
-    }
+    pub(crate) conversation: Conversation,
 }
 
 impl WebFetch {
@@ -75,7 +48,12 @@ impl WebFetch {
     }
 
     pub(crate) fn definition_beside(&self, search_name: Option<&str>) -> ToolDefinition {
-        self.label.define::<FetchSchema>(ToolKind::Fetch, description(self.page_chars, search_name))
+        let text = description(self.window.chars, self.gate.allowed_hosts(), search_name);
+        self.label.define::<FetchSchema>(ToolKind::Fetch, text)
+    }
+
+    pub(crate) fn with_default_window_bytes(self, bytes: usize) -> Self {
+        Self { window: self.window.or_at_most(bytes), ..self }
     }
 
     /// The same tool, with its connections and cache, under a conversation's limits.
@@ -100,11 +78,23 @@ impl WebFetch {
     /// Any [`FetchError`].
     pub async fn fetch(&self, input: FetchInput) -> Result<FetchOutput, FetchError> {
         let url = well_formed(&input.url)?;
-        self.conversation.admit_fetch(&url)?;
-        let (format, part) = (input.format, Part::of(input, &url));
-        let output = self.admitted(&url, format, |wanted| self.read(wanted, part)).await?;
+        let output = self.read(&url, input.format, Part::of(input, &url)).await?;
         self.conversation.saw_page(&output);
         Ok(output)
+    }
+
+    /// The best passages of a search's result. It counts as a fetch, and its offsets can be read on.
+    pub(crate) async fn excerpts(&self, url: &str, words: &str) -> Result<Vec<Match>, FetchError> {
+        let part = Part::Excerpts { words: words.to_owned() };
+        let output = self.read(&well_formed(url)?, Format::Auto, part).await?;
+        Ok(if output.status == 200 { output.matches } else { Vec::new() })
+    }
+
+    async fn read(&self, url: &Url, format: Format, part: Part) -> Result<FetchOutput, FetchError> {
+        let Self { pages, conversation, window, .. } = self;
+        conversation.admit_fetch(url)?;
+        let read = |wanted| Reading { pages, conversation, window: *window, wanted }.read(part);
+        self.admitted(url, format, read).await
     }
 
     /// A whole page's main content. This is the host's own read: the policy and the cache apply,
@@ -159,60 +149,7 @@ impl WebFetch {
         let log =
             |error: &FetchError| debug!(parent: &span, code = %error.code(), %error, "failed");
         let timed = within_deadline(deadline, Some(plain_url), call).instrument(span.clone());
-        timed.await.inspect_err(log)
-    }
-
-    async fn read(&self, wanted: Wanted, part: Part) -> Result<FetchOutput, FetchError> {
-        let bookmark = self.conversation.bookmark(&wanted.key()).filter(|_| part.continues());
-        if let Some(bookmark) = &bookmark
-            && let Some(page) = self.pages.at(bookmark, &wanted).await
-            // A `find` that is repeated after an error page is a retry.
-            && (page.is_settled() || matches!(part, Part::Window { .. }))
-        {
-            return Ok(self.cut(&page, part).await);
-        }
-        let page = self.pages.current(&wanted).await?;
-        // An error page is kept only for its own later windows, so that a retry gets past it.
-        let is_kept =
-            page.is_settled() || (!part.continues() && page.total_chars() > self.page_chars);
-        if is_kept {
-            self.conversation.keep(Bookmark::new(wanted.key(), page.final_url(), page.version()));
-        }
-        let mut output = self.cut(&page, part).await;
-        if is_kept && bookmark.is_some_and(|bookmark| bookmark.version != page.version()) {
-            output.notes.push(TEXT_CHANGED.into());
-        }
-        Ok(output)
-    }
-
-    async fn cut(&self, page: &Page, part: Part) -> FetchOutput {
-        match part {
-            Part::Window { offset } => page.window(offset, self.page_chars),
-            Part::Passages { words } => {
-                page.off_thread(move |page, is_wanted| page.find_while(&words, is_wanted)).await
-            }
-            Part::Opening { fragment } => {
-                let (offset, note) = opening(page, fragment).await;
-                let mut output = page.window(offset, self.page_chars);
-                output.notes.extend(note.map(str::to_owned));
-                output
-            }
-        }
-    }
-}
-
-/// Where a page opens, and what to say of that. As in a browser, a redirect's fragment comes first.
-async fn opening(page: &Page, fragment: Option<String>) -> (usize, Option<&'static str>) {
-    let landing = page.landing.clone().filter(|landing| Some(landing) != fragment.as_ref());
-    if let Some(landing) = landing
-        && let Some(offset @ 1..) = page.off_thread(move |page, _| page.locate(&landing)).await
-    {
-        return (offset, Some(REDIRECTED_HERE));
-    }
-    let Some(fragment) = fragment else { return (0, None) };
-    match page.off_thread(move |page, _| page.locate(&fragment)).await {
-        Some(offset) => (offset, None),
-        None => (0, Some(FRAGMENT_MISSED)),
+        timed.await.map_err(|error| error.naming(self.gate.allowed_hosts())).inspect_err(log)
     }
 }
 

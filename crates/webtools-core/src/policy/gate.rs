@@ -38,6 +38,11 @@ impl Gate {
         self.hook.is_some()
     }
 
+    /// The allowed hosts, if they are few enough to tell a model and no hook may add to them.
+    pub(crate) fn allowed_hosts(&self) -> Option<String> {
+        self.policy.hosts.short_list().filter(|_| !self.has_hook())
+    }
+
     /// Judges whether a URL may be read. `from` is the URL that led here.
     pub(crate) async fn admit(
         self: &Arc<Self>,

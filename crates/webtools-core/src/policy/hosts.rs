@@ -44,6 +44,16 @@ impl Pattern {
         }
     }
 
+    /// Whether it matches every host that another does.
+    fn covers(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Any, _) => true,
+            (_, Self::Exactly(name)) => self.matches(name),
+            (Self::Under(parent), Self::Under(name)) => name == parent || is_under(name, parent),
+            _ => false,
+        }
+    }
+
     fn domain(&self) -> Option<&str> {
         match self {
             Self::Any => None,
@@ -105,6 +115,39 @@ impl HostFilter {
         allowed.any(|pattern| pattern.domain().is_some() && pattern.matches(host))
     }
 
+    /// The allowed hosts in words, if they are few.
+    pub(crate) fn short_list(&self) -> Option<String> {
+        const LONGEST: usize = 100;
+        let written = |pattern: &Pattern| match pattern {
+            Pattern::Any => None,
+            Pattern::Exactly(name) => Some(name.clone()),
+            Pattern::Under(parent) => Some(format!("*.{parent}")),
+        };
+        let list =
+            self.allowed.as_ref()?.iter().map(written).collect::<Option<Vec<_>>>()?.join(", ");
+        (1..=LONGEST).contains(&list.len()).then_some(list)
+    }
+
+    /// The same filter, for one domain and its subdomains alone. `None` if it allows none of them.
+    pub(crate) fn within(&self, site: &str) -> Option<Self> {
+        let all = [Pattern::Exactly(site.to_owned()), Pattern::Under(site.to_owned())];
+        let narrow = |pattern: &Pattern| match (pattern, pattern.domain()) {
+            (_, Some(domain)) if domain == site || is_under(domain, site) => vec![pattern.clone()],
+            _ if pattern.matches(site) => all.to_vec(),
+            _ => Vec::new(),
+        };
+        let mut allowed = match &self.allowed {
+            Some(patterns) => patterns.iter().flat_map(narrow).collect(),
+            None => all.to_vec(),
+        };
+        allowed.retain(|pattern| !self.blocked.iter().any(|blocked| blocked.covers(pattern)));
+        // The host's other blocks would only use up what a service takes.
+        let is_inside =
+            |it: &&Pattern| it.domain().is_some_and(|it| it == site || is_under(it, site));
+        let blocked = self.blocked.iter().filter(is_inside).cloned().collect();
+        (!allowed.is_empty()).then_some(Self { allowed: Some(allowed), blocked })
+    }
+
     /// Domains that, with their subdomains, cover every allowed host. Empty if any host is allowed.
     pub(crate) fn included_domains(&self) -> Vec<String> {
         let domains: Option<Vec<_>> = self.allowed.iter().flatten().map(Pattern::domain).collect();
@@ -163,6 +206,28 @@ mod tests {
                 Setting::BlockedHosts,
                 "{pattern}"
             );
+        }
+    }
+
+    #[test]
+    fn a_site_narrows_the_lists_and_never_widens_them() {
+        let hosts = ["a.com", "x.a.com", "y.x.a.com", "z.a.com", "b.com"];
+        for (allowed, blocked) in [
+            ("*", ""),
+            ("*", "*.a.com"),
+            ("*", "x.a.com z.a.com"),
+            ("a.com", ""),
+            ("*.a.com", "*.x.a.com"),
+            ("y.x.a.com b.com", ""),
+            ("*", "*"),
+        ] {
+            let wide = filter(allowed, blocked).unwrap();
+            for (site, host) in hosts.into_iter().flat_map(|site| hosts.map(|host| (site, host))) {
+                let url = format!("https://{host}/").parse().unwrap();
+                let expected = wide.check(&url).is_ok() && (host == site || is_under(host, site));
+                let passes = wide.within(site).is_some_and(|narrow| narrow.check(&url).is_ok());
+                assert_eq!(passes, expected, "{host} in {site}, under {allowed} less {blocked}");
+            }
         }
     }
 

@@ -111,7 +111,7 @@ pub(crate) struct PolicySettings {
 /// The host and address rules.
 #[derive(Debug)]
 pub(crate) struct Policy {
-    hosts: HostFilter,
+    pub(super) hosts: HostFilter,
     allow_private_hosts: bool,
     allowed_nets: Vec<IpNet>,
 }

@@ -4,9 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::reading::ResultReader;
 use super::tool::{Searcher, WebSearch};
-use super::{NAME, SearchService, SearchSource};
-use crate::Conversation;
+use super::{NAME, SearchService, SearchSource, locale};
+use crate::WebFetch;
 use crate::definition::Label;
 use crate::policy::HostFilter;
 use crate::setting::{BuildError, Setting, check_timeout, require};
@@ -28,6 +29,9 @@ pub struct WebSearchBuilder {
     timeout: Duration,
     allowed_hosts: Option<Vec<String>>,
     blocked_hosts: Vec<String>,
+    country: Option<String>,
+    language: Option<String>,
+    reader: Option<ResultReader>,
 }
 
 impl WebSearch {
@@ -60,6 +64,9 @@ impl WebSearch {
             timeout: DEFAULT_TIMEOUT,
             allowed_hosts: None,
             blocked_hosts: Vec::new(),
+            country: None,
+            language: None,
+            reader: None,
         }
     }
 }
@@ -105,13 +112,33 @@ impl WebSearchBuilder {
         self
     }
 
+    /// Prefers results for this country, such as `DE`, where the service can.
+    pub fn country(self, code: impl Into<String>) -> Self {
+        Self { country: Some(code.into()), ..self }
+    }
+
+    /// Prefers results in this language, such as `de` or `pt-BR`, where the service can.
+    pub fn language(self, tag: impl Into<String>) -> Self {
+        Self { language: Some(tag.into()), ..self }
+    }
+
+    /// Reads the top results, up to 5, and gives each one's best passages for the query.
+    ///
+    /// They are read side by side for at most 8 seconds, under the policy of `fetch`, and each
+    /// counts as a fetch of the conversation. Give the model that same tool, and it can read on from
+    /// a passage with no second download. Until it is given another, this tool shares the
+    /// conversation of `fetch`.
+    pub fn read_results(self, count: usize, fetch: &WebFetch) -> Self {
+        Self { reader: (count > 0).then(|| ResultReader { fetch: fetch.clone(), count }), ..self }
+    }
+
     /// Checks the settings and makes the tool.
     ///
     /// # Errors
     ///
     /// A setting is out of range or malformed.
     pub fn build(self) -> Result<WebSearch, BuildError> {
-        let Self { source, label, max_results, description_chars, timeout, .. } = self;
+        let Self { source, label, max_results, description_chars, timeout, reader, .. } = self;
         label.check()?;
         check_timeout(timeout)?;
         require(
@@ -125,9 +152,27 @@ impl WebSearchBuilder {
             "a description needs at least one character",
         )?;
         let hosts = HostFilter::new(self.allowed_hosts.as_deref(), &self.blocked_hosts)?;
-        let searcher =
-            Arc::new(Searcher { source, hosts, max_results, description_chars, timeout });
-        Ok(WebSearch { label, searcher, conversation: Conversation::new() })
+        let reads_few = reader.as_ref().is_none_or(|reader| reader.count <= 5);
+        require(
+            reads_few,
+            Setting::ReadResults,
+            "the number of results to read must be from 0 to 5",
+        )?;
+        let country = self.country.as_deref().map(locale::country).transpose()?;
+        let language = self.language.as_deref().map(locale::language).transpose()?;
+        let conversation =
+            reader.as_ref().map(|it| it.fetch.conversation.clone()).unwrap_or_default();
+        let searcher = Searcher {
+            source,
+            hosts,
+            max_results,
+            description_chars,
+            timeout,
+            country,
+            language,
+            reader,
+        };
+        Ok(WebSearch { label, searcher: Arc::new(searcher), conversation })
     }
 }
 

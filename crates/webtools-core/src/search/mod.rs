@@ -1,11 +1,13 @@
 //! `web_search`: a query in, a short list of pages out.
 //!
-//! A [`SearchSource`] gives results. [`SearchService`] is the source for the six built-in services,
+//! A [`SearchSource`] gives results. [`SearchService`] is the source for the built-in services,
 //! and [`Fallback`] joins two sources. The tool, [`WebSearch`](crate::WebSearch), checks the query,
 //! applies the host's limits, and tidies and filters what comes back.
 
 mod builder;
 mod contract;
+mod locale;
+mod reading;
 mod source;
 pub(crate) mod tool;
 
@@ -13,7 +15,8 @@ pub use builder::{
     DEFAULT_DESCRIPTION_CHARS, DEFAULT_MAX_RESULTS, DEFAULT_TIMEOUT, WebSearchBuilder,
 };
 pub use contract::{
-    NAME, SearchError, SearchErrorCode, SearchInput, SearchItem, SearchMetadata, SearchOutput,
+    NAME, Recency, SearchError, SearchErrorCode, SearchInput, SearchItem, SearchMetadata,
+    SearchOutput,
 };
 pub use source::{
     Fallback, SearchRequest, SearchService, SearchServiceBuilder, SearchSource, ServiceName,

@@ -5,15 +5,20 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use tracing::{Instrument, debug_span};
+use tracing::{Instrument, debug, debug_span};
 use url::Url;
 
 use super::contract::{SearchSchema, description};
+use super::reading::ResultReader;
 use super::source::within_deadline;
 use super::{SearchError, SearchInput, SearchItem, SearchOutput, SearchRequest, SearchSource};
 use crate::definition::Label;
 use crate::policy::{HostFilter, MAX_URL_CHARS};
 use crate::{Conversation, ToolDefinition, ToolKind};
+
+const ANY_AGE: &str = "this source cannot filter by recency, so results may be older";
+const WHOLE_SITE: &str = "site takes only a domain, so all of it was searched";
+const NARROWED: &str = "leaving out site or recency may help";
 
 /// The `web_search` tool. Clones share connections and the conversation.
 ///
@@ -39,6 +44,9 @@ pub(super) struct Searcher {
     pub(super) max_results: usize,
     pub(super) description_chars: Option<usize>,
     pub(super) timeout: Duration,
+    pub(super) country: Option<String>,
+    pub(super) language: Option<String>,
+    pub(super) reader: Option<ResultReader>,
 }
 
 impl WebSearch {
@@ -48,10 +56,9 @@ impl WebSearch {
     }
 
     pub(crate) fn definition_beside(&self, fetch_name: Option<&str>) -> ToolDefinition {
-        self.label.define::<SearchSchema>(
-            ToolKind::Search,
-            description(self.searcher.max_results, fetch_name),
-        )
+        let Searcher { max_results, reader, hosts, .. } = &*self.searcher;
+        let text = description(*max_results, reader.is_some(), hosts.short_list(), fetch_name);
+        self.label.define::<SearchSchema>(ToolKind::Search, text)
     }
 
     /// The same tool, with its connections, under a conversation's limits.
@@ -75,50 +82,78 @@ impl WebSearch {
     ///
     /// Any [`SearchError`].
     pub async fn search(&self, input: SearchInput) -> Result<SearchOutput, SearchError> {
-        let query = input.checked_query()?;
+        let (query, site) = (input.checked_query()?, input.checked_site()?);
+        let searcher = &*self.searcher;
+        let narrowed = site.as_ref().map(|site| searcher.hosts_within(&site.domain)).transpose()?;
+        let hosts = narrowed.as_ref().unwrap_or(&searcher.hosts);
         self.conversation.admit_search()?;
-        let limit = input.limit.unwrap_or(usize::MAX).min(self.searcher.max_results);
-        let span = debug_span!("web_search", query, limit);
-        let result = self.searcher.search(query, limit).instrument(span.clone()).await;
-        match &result {
-            Ok(output) => self.conversation.saw_results(output),
-            Err(error) => tracing::debug!(parent: &span, code = %error.code(), %error, "failed"),
+        let deadline = Instant::now() + searcher.timeout;
+        let request = SearchRequest {
+            query: query.to_owned(),
+            limit: input.limit.unwrap_or(usize::MAX).min(searcher.max_results),
+            include_domains: hosts.included_domains(),
+            exclude_domains: hosts.excluded_domains(),
+            deadline,
+            recency: input.recency,
+            site: site.as_ref().map(|site| site.domain.clone()),
+            country: searcher.country.clone(),
+            language: searcher.language.clone(),
+        };
+        let span = debug_span!("web_search", query, limit = request.limit);
+        let log =
+            |error: &SearchError| debug!(parent: &span, code = %error.code(), %error, "failed");
+        let mut output =
+            searcher.search(request, hosts).instrument(span.clone()).await.inspect_err(log)?;
+        let notes = [
+            (input.recency.is_some() && output.metadata.recency.is_none(), ANY_AGE),
+            (site.as_ref().is_some_and(|site| site.had_path), WHOLE_SITE),
+            (
+                output.items.is_empty() && (site.is_some() || output.metadata.recency.is_some()),
+                NARROWED,
+            ),
+        ];
+        output.notes.extend(notes.into_iter().filter(|it| it.0).map(|it| it.1.to_owned()));
+        self.conversation.saw_results(&output);
+        if let Some(reader) = &searcher.reader {
+            reader.add_passages(&mut output, &self.conversation, deadline).instrument(span).await;
+            self.conversation.saw_results(&output);
         }
-        result
+        Ok(output)
     }
 }
 
 impl Searcher {
-    async fn search(&self, query: &str, limit: usize) -> Result<SearchOutput, SearchError> {
-        let started = Instant::now();
-        let request = SearchRequest {
-            query: query.to_owned(),
-            limit,
-            include_domains: self.hosts.included_domains(),
-            exclude_domains: self.hosts.excluded_domains(),
-            deadline: started + self.timeout,
-        };
+    fn hosts_within(&self, site: &str) -> Result<HostFilter, SearchError> {
+        self.hosts.within(site).ok_or_else(|| {
+            let hosts = self.hosts.short_list().map(|hosts| format!(", which is only {hosts}"));
+            let problem =
+                format!("`site` is outside what this tool may search{}", hosts.unwrap_or_default());
+            SearchError::invalid_input(problem)
+        })
+    }
+
+    async fn search(
+        &self,
+        request: SearchRequest,
+        hosts: &HostFilter,
+    ) -> Result<SearchOutput, SearchError> {
+        let (started, query, limit) = (Instant::now(), request.query.clone(), request.limit);
         let mut output = within_deadline(request.deadline, self.source.search(request)).await?;
         output.items =
-            output.items.into_iter().filter_map(|item| self.admit(item)).take(limit).collect();
-        output.metadata.query = query.to_owned();
+            output.items.into_iter().filter_map(|item| admit(item, hosts)).take(limit).collect();
+        output.metadata.query = query;
         output.metadata.latency_ms.get_or_insert(started.elapsed().as_millis() as u64);
         output.description_chars = self.description_chars;
         Ok(output)
     }
+}
 
-    /// Keeps a result only if it is a web page on a permitted host.
-    fn admit(&self, item: SearchItem) -> Option<SearchItem> {
-        let url = Url::parse(&item.url).ok()?;
-        let is_page =
-            matches!(url.scheme(), "http" | "https") && url.as_str().len() <= MAX_URL_CHARS;
-        let title = if item.title.trim().is_empty() { url.to_string() } else { item.title };
-        (is_page && self.hosts.check(&url).is_ok()).then(|| SearchItem {
-            url: url.into(),
-            title,
-            ..item
-        })
-    }
+/// Keeps a result only if it is a web page on a permitted host.
+fn admit(item: SearchItem, hosts: &HostFilter) -> Option<SearchItem> {
+    let url = Url::parse(&item.url).ok()?;
+    let is_page = matches!(url.scheme(), "http" | "https") && url.as_str().len() <= MAX_URL_CHARS;
+    let title = if item.title.trim().is_empty() { url.to_string() } else { item.title };
+    (is_page && hosts.check(&url).is_ok()).then(|| SearchItem { url: url.into(), title, ..item })
 }
 
 impl fmt::Debug for WebSearch {

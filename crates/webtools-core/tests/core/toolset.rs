@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use testkit::{Reply, Site, eventually};
-use webtools_core::{Conversation, Setting, ToolKind, ToolResult, WebTools};
+use webtools_core::{Conversation, Setting, ToolDefinition, ToolKind, ToolResult, WebTools};
 
 use crate::support::{NEVER, local, searching};
 
@@ -63,4 +63,45 @@ async fn a_batch_runs_as_many_calls_at_once_as_it_may() {
         () = eventually("three requests", || site.requests().len() >= 3) => {}
     }
     assert_eq!(conversation.fetches(), 3);
+}
+
+#[test]
+fn both_definitions_stay_short_with_every_addition() {
+    let hosts =
+        ["docs.rs", "*.rust-lang.org", "github.com", "*.githubusercontent.com", "crates.io"];
+    let fetch = local().allowed_hosts(hosts).build().unwrap();
+    let search = searching(vec![]).allowed_hosts(hosts).read_results(3, &fetch).build().unwrap();
+    let definitions = WebTools::new(search, fetch).unwrap().definitions();
+    let wire = |it: &ToolDefinition| json!({"name": it.name, "description": it.description, "parameters": it.schema});
+    let chars = Value::from_iter(definitions.iter().map(wire)).to_string().len();
+    assert!(chars < 2400, "{chars}");
+}
+
+#[tokio::test]
+async fn a_short_allow_list_is_named_in_the_description_and_in_a_refusal() {
+    for (count, is_named) in [(2, true), (40, false)] {
+        let hosts = (0..count).map(|nth| format!("*.site{nth}.test"));
+        let tool = local().allowed_hosts(hosts).build().unwrap();
+        let refusal = tool.call(json!({"url": "https://other.test/"})).await.unwrap_err().render();
+        for text in [tool.definition().description, refusal] {
+            assert_eq!(text.contains("eads only *.site0.test, *.site1.test."), is_named, "{text}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_limit_in_bytes_shortens_the_default_window_alone_and_loses_nothing() {
+    let text = "## 潮汐\n\n".to_owned() + &"满潮在正午。\n".repeat(300);
+    let site = Site::serving(Reply::markdown(text.repeat(20)));
+    for (builder, is_limited) in [(local(), true), (local().page_chars(20_000), false)] {
+        let tools = WebTools::from(builder.build().unwrap()).default_window_bytes(9000);
+        let (mut read, mut next, mut largest) = (String::new(), Some(0), 0);
+        while let Some(offset) = next {
+            let result = tools.call("web_fetch", json!({"url": site.url("/"), "offset": offset}));
+            let Some(ToolResult::Fetched(window)) = result.await else { panic!("a window") };
+            largest = largest.max(window.render().len());
+            (read, next) = (read + &window.content, window.next_offset);
+        }
+        assert_eq!((largest <= 9000, read), (is_limited, text.repeat(20)));
+    }
 }

@@ -41,8 +41,9 @@ fn format_schema(_: &mut SchemaGenerator) -> Schema {
     json_schema!({
         "type": "string",
         "enum": [Format::Auto, Format::Full, Format::Text, Format::Raw],
-        "description": "auto (default): main content. full: whole page, with navigation and \
-                        comments. text: main content, no markup. raw: source as served.",
+        "description": "Leave out, or auto: the main content, right for nearly every page. Only \
+                        if that lacks something, full: with menus and comments; text: no markup; \
+                        raw: source code, far longer.",
     })
 }
 

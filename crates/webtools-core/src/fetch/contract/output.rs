@@ -48,13 +48,20 @@ pub struct FetchOutput {
     pub format: Format,
     /// The words looked for.
     pub find: Option<String>,
-    /// The page's headings, up to 500.
+    /// The page's headings and terms, or the keys of JSON as pointers, up to 500.
     pub outline: Vec<Heading>,
     /// The passages that `find` gave, best first.
     pub matches: Vec<Match>,
     /// The header row of the table that the window starts inside.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub table_header: Option<String>,
+    /// Where the window starts: the headings over a fragment's section, the lines of a listing,
+    /// or a JSON Pointer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// Where the section that a fragment named ends, if the page goes on after it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub section_end: Option<usize>,
 }
 
 /// An entry of a page's outline.
@@ -77,6 +84,13 @@ pub struct Match {
     pub offset: usize,
     /// The heading that it stands under, and its page in a PDF.
     pub heading: Option<String>,
+    /// All the headings and terms that it stands under, as in `Vec › drain › Panics`, and its page
+    /// in a PDF. In JSON, the pointer to the value that holds it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// In JSON, the name and version of each item of a list that the passage is only a part of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub item: Option<String>,
     /// The passage, verbatim.
     pub content: String,
     /// The header row of the table that the passage starts inside.

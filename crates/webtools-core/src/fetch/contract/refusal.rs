@@ -3,6 +3,7 @@
 use url::Url;
 
 use super::{FetchError, FetchErrorCode};
+use crate::Setting;
 use crate::policy::{MAX_URL_CHARS, Refusal, without_fragment};
 use crate::text::abridge;
 
@@ -29,5 +30,14 @@ impl FetchError {
             .with_reason(format!("{for_model} is not allowed, because {}", refusal.for_model()))
             .with_setting(refusal.setting())
             .with_url(shown)
+    }
+
+    /// Tells a model that was refused which hosts it can read.
+    pub(in crate::fetch) fn naming(self, allowed_hosts: Option<String>) -> Self {
+        let is_unlisted = self.setting() == Some(Setting::AllowedHosts) && self.advice().is_none();
+        match allowed_hosts.filter(|_| is_unlisted) {
+            Some(hosts) => self.with_advice(format!("Do not retry; it reads only {hosts}.")),
+            None => self,
+        }
     }
 }

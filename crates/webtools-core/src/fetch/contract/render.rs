@@ -2,7 +2,7 @@
 
 use webtools_convert::{Format, Via, media_type};
 
-use super::{FetchOutput, Heading, Match, NAME, thin};
+use super::{FetchOutput, Heading, Match, NAME, thin, thin_below_top};
 use crate::text::{abridge, counted, one_line, status_line};
 use crate::untrusted;
 
@@ -25,6 +25,10 @@ impl FetchOutput {
             format!("{} → {}", served.as_deref().unwrap_or("untyped"), self.content_form()),
             self.position(),
         ];
+        parts.extend(self.section_end.map(|end| match self.next_offset {
+            Some(next) if next < end => format!("the section ends at {end}"),
+            _ => "the section ends here".to_owned(),
+        }));
         parts.extend(self.next_offset.map(|next| format!("continue with offset={next}")));
         // Offsets count in one format's text, and a model that drops the format would not be told.
         let gives_offsets = self.next_offset.is_some() || !self.matches.is_empty();
@@ -74,45 +78,74 @@ impl FetchOutput {
 
     fn text(&self) -> String {
         if !self.matches.is_empty() {
+            let passage = |found: &Match| format!("{}\n{}", found.label(), found.text());
             return self.matches.iter().map(passage).collect::<Vec<_>>().join("\n\n");
         }
-        let window = with_table_header(self.table_header.as_deref(), &self.content);
+        let lines = [("At", &self.path), ("Table header", &self.table_header)];
+        let window = below_lines(lines, &self.content);
         match self.next_offset {
-            _ if self.find.is_some() => outline("Outline", &self.outline, 0).unwrap_or_default(),
-            Some(next) if self.offset == 0 => match outline("Further on", &self.outline, next) {
-                Some(outline) if window.ends_with('\n') => format!("{window}\n{outline}"),
-                Some(outline) => format!("{window}\n\n{outline}"),
-                None => window,
-            },
+            _ if self.find.is_some() => self.outline("Outline", 0).unwrap_or_default(),
+            Some(next) if self.offset == 0 || self.section_end.is_some() => {
+                match self.outline("Further on", next) {
+                    Some(outline) if window.ends_with('\n') => format!("{window}\n{outline}"),
+                    Some(outline) => format!("{window}\n\n{outline}"),
+                    None => window,
+                }
+            }
             _ => window,
         }
     }
-}
 
-fn passage(found: &Match) -> String {
-    let place = found.heading.as_ref().map(|heading| format!(" · {heading}")).unwrap_or_default();
-    let text = with_table_header(found.table_header.as_deref(), &found.content);
-    format!("[offset={}{place}]\n{text}", found.offset)
-}
-
-fn with_table_header(header: Option<&str>, content: &str) -> String {
-    match header {
-        Some(header) => format!("[Table header: {header}]\n{content}"),
-        None => content.to_owned(),
+    fn outline(&self, label: &str, from: usize) -> Option<String> {
+        let is_json = self.via == Via::Json
+            || self
+                .content_type
+                .as_ref()
+                .is_some_and(|it| it.ends_with("json") && self.via != Via::Converted);
+        let line = |heading: &Heading| {
+            let marks =
+                if is_json { String::new() } else { "#".repeat(heading.level.into()) + " " };
+            format!("\n{} {marks}{}", heading.offset, abridge(&heading.title, OUTLINE_TITLE_CHARS))
+        };
+        let ahead = from..self.section_end.unwrap_or(usize::MAX);
+        let later: Vec<_> = self.outline.iter().filter(|it| ahead.contains(&it.offset)).collect();
+        let lines: Vec<_> = later.iter().copied().map(line).collect();
+        let costs: Vec<_> = lines.iter().map(|line| line.chars().count()).collect();
+        let places: Vec<_> = later.iter().map(|heading| (heading.offset, heading.level)).collect();
+        let thin = if is_json { thin_below_top } else { thin };
+        let shown = thin(&places, OUTLINE_CHARS, &|nth| costs[nth]);
+        // Only the larger parts of JSON are listed.
+        let is_all = shown.len() == later.len() && !is_json;
+        let (share, entries) =
+            (if is_all { "" } else { "some " }, if is_json { "keys" } else { "headings" });
+        let lines: String = shown.iter().map(|&nth| lines[nth].as_str()).collect();
+        (!shown.is_empty())
+            .then(|| format!("[{label}: {share}{entries}, each after its offset]{lines}"))
     }
 }
 
-fn outline(label: &str, headings: &[Heading], from: usize) -> Option<String> {
-    let line = |heading: &Heading| {
-        let title = abridge(&heading.title, OUTLINE_TITLE_CHARS);
-        format!("\n{} {} {title}", heading.offset, "#".repeat(heading.level.into()))
-    };
-    let later = &headings[headings.partition_point(|heading| heading.offset < from)..];
-    let lines: Vec<_> = later.iter().map(line).collect();
-    let costs: Vec<_> = lines.iter().map(|line| line.chars().count()).collect();
-    let places: Vec<_> = later.iter().map(|heading| (heading.offset, heading.level)).collect();
-    let shown = thin(&places, OUTLINE_CHARS, |nth| costs[nth]);
-    let share = if shown.len() < later.len() { "some headings" } else { "headings" };
-    let lines: String = shown.iter().map(|&nth| lines[nth].as_str()).collect();
-    (!shown.is_empty()).then(|| format!("[{label}: {share}, each after its offset]{lines}"))
+impl Match {
+    /// The line that says where the passage stands.
+    pub(crate) fn label(&self) -> String {
+        let place = self.path.as_ref().or(self.heading.as_ref());
+        format!(
+            "[offset={}{}]",
+            self.offset,
+            place.map(|it| format!(" · {it}")).unwrap_or_default()
+        )
+    }
+
+    /// The passage, below what is needed to read it.
+    pub(crate) fn text(&self) -> String {
+        below_lines(
+            [("In the item", &self.item), ("Table header", &self.table_header)],
+            &self.content,
+        )
+    }
+}
+
+fn below_lines(lines: [(&str, &Option<String>); 2], content: &str) -> String {
+    let line =
+        |(name, value): (&str, &Option<String>)| Some(format!("[{name}: {}]\n", value.as_ref()?));
+    lines.into_iter().filter_map(line).collect::<String>() + content
 }

@@ -5,7 +5,7 @@
 pub(in crate::fetch) fn thin(
     places: &[(usize, u8)],
     budget: usize,
-    cost: impl Fn(usize) -> usize,
+    cost: &dyn Fn(usize) -> usize,
 ) -> Vec<usize> {
     let all: Vec<_> = (0..places.len()).collect();
     let fits = |chosen: &[usize]| chosen.iter().map(|&nth| cost(nth)).sum::<usize>() <= budget;
@@ -29,4 +29,25 @@ pub(in crate::fetch) fn thin(
         }
     }
     with_stretch(wide_enough)
+}
+
+/// Like [`thin`], but keeps all of the top level if that takes at most half the budget. The top
+/// keys of JSON often stand close together, after one that holds nearly everything.
+pub(in crate::fetch) fn thin_below_top(
+    places: &[(usize, u8)],
+    budget: usize,
+    cost: &dyn Fn(usize) -> usize,
+) -> Vec<usize> {
+    let (mut kept, below): (Vec<_>, Vec<_>) =
+        (0..places.len()).partition(|&nth| places[nth].1 == 1);
+    let spent: usize = kept.iter().map(|&nth| cost(nth)).sum();
+    if spent > budget / 2 {
+        return thin(places, budget, cost);
+    }
+    let lower: Vec<_> = below.iter().map(|&nth| places[nth]).collect();
+    kept.extend(
+        thin(&lower, budget - spent, &|nth| cost(below[nth])).into_iter().map(|nth| below[nth]),
+    );
+    kept.sort_unstable();
+    kept
 }

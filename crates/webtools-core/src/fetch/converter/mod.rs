@@ -68,7 +68,9 @@ impl ConvertRequest {
     }
 
     /// A body whose kind was judged while it arrived.
-    pub(super) fn sniffed(bytes: Vec<u8>, content_type: Option<String>, kind: Kind) -> Self {
+    pub(super) fn sniffed(mut bytes: Vec<u8>, content_type: Option<String>, kind: Kind) -> Self {
+        // It may be kept, and then counts by its length.
+        bytes.shrink_to_fit();
         Self { sniffed: (content_type.clone(), kind).into(), content_type, ..Self::new(bytes) }
     }
 

@@ -11,12 +11,17 @@ pub(super) enum Markup {
     Markdown,
     /// CSV or TSV: one table.
     Rows,
+    Json,
     Plain,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum BlockKind {
     Heading(u8),
+    /// A line above a `: definition`, and where that ends.
+    Term {
+        end: usize,
+    },
     Code,
     /// Its first line is the header row.
     Table,
@@ -39,6 +44,7 @@ pub(super) fn blocks(text: &str, markup: Markup) -> impl Iterator<Item = TextBlo
         let kind = match markup {
             Markup::Markdown => lines.finish_markdown_block(first, start == 0),
             Markup::Rows => lines.finish(BlockKind::Table, |_| true),
+            Markup::Json => lines.finish(BlockKind::Prose, |_| true),
             Markup::Plain => lines.finish(BlockKind::Prose, |line| !is_blank(line)),
         };
         Some(TextBlock { kind, range: start..lines.at })
@@ -93,12 +99,25 @@ impl<'a> Lines<'a> {
         } else if let Some(level) = underline_level(second).filter(|_| can_be_underlined(first)) {
             self.next();
             BlockKind::Heading(level)
+        } else if let Some(end) =
+            self.definition_end().filter(|_| can_be_underlined(first) && !defines(first))
+        {
+            BlockKind::Term { end }
         } else {
             while !self.starts_block() {
                 self.next();
             }
             BlockKind::Prose
         }
+    }
+
+    /// Where the definition that comes next ends, with its indented paragraphs.
+    fn definition_end(&self) -> Option<usize> {
+        let mut ahead = self.clone();
+        ahead.skip_while(is_blank);
+        ahead.next().filter(|line| defines(line))?;
+        ahead.skip_while(|line| is_blank(line) || defines(line) || line.starts_with([' ', '\t']));
+        Some(ahead.at)
     }
 
     fn starts_block(&self) -> bool {
@@ -113,6 +132,10 @@ impl<'a> Lines<'a> {
 
 fn is_blank(line: &str) -> bool {
     line.trim().is_empty()
+}
+
+fn defines(line: &str) -> bool {
+    line.starts_with(": ")
 }
 
 /// The line less any indent, quote marks and list markers.

@@ -2,19 +2,20 @@
 
 use std::ops::Range;
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use webtools_convert::{Converted, csv_header};
 
-use super::blocks::{BlockKind, Markup, blocks};
+use super::blocks::{BlockKind, Markup, TextBlock, blocks};
+use super::json;
+use super::sections::{SectionKind, Sections};
 use super::version::Version;
-use crate::fetch::contract::{Heading, thin};
-use crate::text::{abridge, prefix};
+use crate::fetch::contract::{Heading, thin, thin_below_top};
+use crate::text::prefix;
 
 /// Characters between two remembered byte positions.
 const STRIDE: usize = 512;
 const MAX_OUTLINE: usize = 500;
-const MAX_TITLE_CHARS: usize = 200;
-/// A heading's source is mostly link targets when it is longer than this.
-const MAX_HEADING_SOURCE_CHARS: usize = 2000;
+/// Deeper keys of JSON repeat in every record, and are for `find`.
+const OUTLINE_DEPTH: u8 = 3;
 const MAX_TABLE_HEADER_CHARS: usize = 1000;
 
 pub(super) struct Index {
@@ -22,59 +23,73 @@ pub(super) struct Index {
     pub(super) version: Version,
     pub(super) total_chars: usize,
     pub(super) outline: Vec<Heading>,
-    /// Every heading's byte range. Titles are read on demand, as there can be a million.
-    pub(super) headings: Vec<Range<usize>>,
+    /// Their titles are read on demand.
+    pub(super) sections: Sections,
+    /// Each from its header row on.
     tables: Vec<Range<usize>>,
     /// The byte position of every `STRIDE`th character.
     strides: Vec<usize>,
 }
 
 impl Index {
-    pub(super) fn new(text: &str, markup: Markup) -> Self {
+    pub(super) fn new(converted: &Converted, markup: Markup) -> Self {
+        let text = converted.content.as_str();
         let mut index = Self {
             markup,
             version: Version::of(text),
             total_chars: text.chars().count(),
             outline: Vec::new(),
-            headings: Vec::new(),
+            sections: Sections::default(),
             tables: Vec::new(),
             strides: text.char_indices().step_by(STRIDE).map(|(at, _)| at).collect(),
         };
-        let mut places = Vec::new();
-        for block in blocks(text, markup) {
-            match block.kind {
-                BlockKind::Heading(level) => {
-                    places.push((block.range.start, level));
-                    index.headings.push(block.range);
-                }
-                BlockKind::Table => index.tables.push(block.range),
-                BlockKind::Code | BlockKind::Prose => {}
+        let mut tables = Vec::new();
+        index.sections = match markup {
+            Markup::Json => json::sections(text),
+            Markup::Rows => {
+                tables.extend(csv_header(text).map(|header| header.start..text.len()));
+                Sections::default()
             }
-        }
-        let entry = |nth: usize| {
-            let (at, level) = places[nth];
-            Some(Heading {
-                level,
-                title: index.heading_over(text, at)?,
-                offset: index.offset_of(text, at),
-            })
+            Markup::Markdown | Markup::Plain => {
+                let at = |offset| index.position_of(text, offset);
+                let terms = converted.definitions.iter();
+                let terms = terms.map(|it| (at(it.term.start)..at(it.term.end), at(it.end)));
+                let note_table = |block: &TextBlock| {
+                    tables.extend((block.kind == BlockKind::Table).then(|| block.range.clone()));
+                };
+                Sections::of_prose(text, blocks(text, markup).inspect(note_table), terms)
+            }
         };
-        index.outline = thin(&places, MAX_OUTLINE, |_| 1).into_iter().filter_map(entry).collect();
+        index.sections.all.shrink_to_fit();
+        index.tables = tables;
+        index.outline = index.outline(text);
         index
     }
 
-    pub(super) fn top_heading(&self) -> Option<&str> {
-        self.outline
-            .iter()
-            .min_by_key(|heading| heading.level)
-            .map(|heading| heading.title.as_str())
+    fn outline(&self, text: &str) -> Vec<Heading> {
+        let (all, is_json) = (&self.sections.all, self.markup == Markup::Json);
+        let is_listed = |&nth: &usize| !is_json || all[nth].level <= OUTLINE_DEPTH;
+        let listed: Vec<_> = (0..all.len()).filter(is_listed).collect();
+        let places: Vec<_> =
+            listed.iter().map(|&nth| (all[nth].range().start, all[nth].level)).collect();
+        let entry = |place: usize| {
+            let (nth, (at, level)) = (listed[place], places[place]);
+            let title =
+                if is_json { self.sections.path(text, Some(nth))? } else { all[nth].name(text) };
+            (!title.is_empty()).then(|| Heading { level, title, offset: self.offset_of(text, at) })
+        };
+        let thin = if is_json { thin_below_top } else { thin };
+        thin(&places, MAX_OUTLINE, &|_| 1).into_iter().filter_map(entry).collect()
     }
 
-    /// The title of the last heading at or before a byte position.
-    pub(super) fn heading_over(&self, text: &str, at: usize) -> Option<String> {
-        let range =
-            self.headings[..self.headings.partition_point(|range| range.start <= at)].last()?;
-        Some(read_heading(&text[range.clone()]).title).filter(|title| !title.is_empty())
+    pub(super) fn top_heading(&self, text: &str) -> Option<&str> {
+        let is_heading = |heading: &&Heading| {
+            let section = self.sections.at(self.position_of(text, heading.offset));
+            section.is_some_and(|nth| self.sections.all[nth].kind == SectionKind::Heading)
+        };
+        let headings =
+            self.outline.iter().filter(|_| self.markup == Markup::Markdown).filter(is_heading);
+        headings.min_by_key(|heading| heading.level).map(|heading| heading.title.as_str())
     }
 
     /// The header row of the table that a byte position is inside, unless it starts that table.
@@ -82,8 +97,16 @@ impl Index {
         let table = self.tables[..self.tables.partition_point(|table| table.start < at)].last()?;
         let start =
             table.contains(&at).then(|| prefix(&text[table.clone()], MAX_TABLE_HEADER_CHARS))?;
-        match start.split_once('\n') {
-            Some((row, _)) => row.contains(char::is_alphanumeric).then(|| row.trim().to_owned()),
+        // A quoted name may have a line break in it.
+        let mut is_quoted = false;
+        let ends_row = |c| {
+            is_quoted ^= c == '"' && self.markup == Markup::Rows;
+            !is_quoted && matches!(c, '\n' | '\r')
+        };
+        match start.find(ends_row).or_else(|| start.find('\n')).map(|end| &start[..end]) {
+            Some(row) => {
+                row.contains(char::is_alphanumeric).then(|| row.trim().replace(['\n', '\r'], " "))
+            }
             None => Some(format!("{start}…")),
         }
     }
@@ -103,34 +126,7 @@ impl Index {
 
     pub(super) fn weight(&self) -> usize {
         let titles: usize = self.outline.iter().map(|heading| heading.title.len()).sum();
-        let ranges =
-            (self.headings.capacity() + self.tables.capacity()) * size_of::<Range<usize>>();
+        let ranges = size_of_val(&*self.sections.all) + size_of_val(&*self.tables);
         titles + ranges + size_of_val(&*self.outline) + size_of_val(&*self.strides)
     }
-}
-
-pub(super) struct HeadingText {
-    pub(super) title: String,
-    /// From `## Title {#id}`.
-    pub(super) id: Option<String>,
-}
-
-pub(super) fn read_heading(source: &str) -> HeadingText {
-    let source = prefix(source, MAX_HEADING_SOURCE_CHARS);
-    // Otherwise the braces of `GET /users/{id}` would be taken for attributes.
-    let options =
-        if source.contains("{#") { Options::ENABLE_HEADING_ATTRIBUTES } else { Options::empty() };
-    let (mut title, mut heading_id) = (String::new(), None);
-    for event in Parser::new_ext(source, options) {
-        match event {
-            Event::Start(Tag::Heading { id, .. }) => heading_id = id.map(String::from),
-            Event::Text(text) | Event::Code(text) => title.push_str(&text),
-            // The `<T>` of `Vec<T>` is a type, not an element.
-            Event::InlineHtml(tag) if tag.contains(char::is_uppercase) && !tag.contains('=') => {
-                title.push_str(&tag);
-            }
-            _ => {}
-        }
-    }
-    HeadingText { title: abridge(&title, MAX_TITLE_CHARS), id: heading_id }
 }

@@ -4,8 +4,10 @@ mod blocks;
 mod find;
 mod fragment;
 mod index;
-mod passages;
-mod terms;
+mod json;
+mod lines;
+mod sections;
+mod titles;
 mod version;
 mod window;
 
@@ -15,11 +17,13 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use blocks::Markup;
+pub(super) use find::{Findings, Room};
 use index::Index;
 use tokio::task::JoinError;
 pub use version::Validators;
 pub(crate) use version::{Bookmark, PageKey, Version};
 use webtools_convert::{Converted, Format, Metadata, Via, media_type, media_type_for};
+pub(super) use window::WindowSize;
 
 use super::contract::PdfPage;
 use crate::policy::Trail;
@@ -54,6 +58,8 @@ pub struct Page {
     /// The fragment that a redirect named.
     pub(super) landing: Option<String>,
     pub(super) trail: Trail,
+    /// Whether it was made from HTML.
+    pub(super) is_html: bool,
 }
 
 impl Page {
@@ -74,6 +80,7 @@ impl Page {
             fresh_for: Duration::ZERO,
             landing: None,
             trail: Trail::default(),
+            is_html: false,
         }
     }
 
@@ -151,7 +158,7 @@ impl Page {
 
     /// The declared title, or else the first top heading.
     pub fn title(&self) -> Option<&str> {
-        self.converted.title.as_deref().or_else(|| self.index().top_heading())
+        self.converted.title.as_deref().or_else(|| self.index().top_heading(self.content()))
     }
 
     /// What was left out or is doubtful, as a model is told. An empty page always has a note.
@@ -191,13 +198,18 @@ impl Page {
         self.status < 300 && !matches!(self.status, 202 | 204 | 206)
     }
 
+    /// Whether the format `full` may have more.
+    pub(super) fn is_main_content(&self) -> bool {
+        self.is_html && matches!(self.format, Format::Auto | Format::Text)
+    }
+
+    pub(super) fn is_html_source(&self) -> bool {
+        self.is_html && self.format == Format::Raw
+    }
+
     /// False when only part of a long PDF was converted, and this page is not in that part.
     pub(super) fn has_pdf_page(&self, page: PdfPage) -> bool {
         !self.converted.partial || self.converted.anchors.contains_key(&page.to_string())
-    }
-
-    pub(super) fn total_chars(&self) -> usize {
-        self.index().total_chars
     }
 
     pub(super) fn version(&self) -> Version {
@@ -207,14 +219,18 @@ impl Page {
     /// About how much memory the page holds.
     pub(super) fn weight(&self) -> usize {
         const PER_ENTRY: usize = 64;
-        let Converted { content, anchors, notes, metadata, .. } = self.converted();
+        let Converted { content, anchors, definitions, notes, metadata, .. } = self.converted();
         let Metadata { canonical_url, next_page, previous_page, contents_page, .. } = metadata;
         let declared = [canonical_url, next_page, previous_page, contents_page, &self.landing];
         let urls = [&self.url, &self.final_url].into_iter().chain(&self.redirects);
         let urls = urls.chain(declared.into_iter().flatten());
         let strings = anchors.keys().chain(notes).chain(self.headers.values()).chain(urls);
         let small_parts: usize = strings.map(|string| string.len() + PER_ENTRY).sum();
-        size_of::<(Converted, Index)>() + content.capacity() + small_parts + self.index().weight()
+        size_of::<(Converted, Index)>()
+            + content.capacity()
+            + small_parts
+            + size_of_val(&**definitions)
+            + self.index().weight()
     }
 
     /// Builds the index, which takes time in step with the page, off the async threads.
@@ -249,7 +265,7 @@ impl Page {
     }
 
     fn index(&self) -> &Index {
-        self.index.get_or_init(|| Index::new(self.content(), self.markup()))
+        self.index.get_or_init(|| Index::new(&self.converted, self.markup()))
     }
 
     fn content_type(&self) -> Option<String> {
@@ -262,10 +278,16 @@ impl Page {
         let path = self.final_url.split(['?', '#']).next().unwrap_or_default();
         let is = |wanted: &str| served == wanted || media_type_for(path) == Some(wanted);
         let is_for_models = path.ends_with("/llms.txt") || path.ends_with("/llms-full.txt");
+        let opens_json = || self.content().trim_start().starts_with(['{', '[']);
         match self.converted.via {
             Via::Converted if self.format == Format::Text => Markup::Plain,
             Via::Converted | Via::MarkdownNegotiated => Markup::Markdown,
+            Via::Json => Markup::Json,
             _ if served.contains("html") => Markup::Plain,
+            // As served, or cut at the size limit.
+            _ if (is("application/json") || served.ends_with("+json")) && opens_json() => {
+                Markup::Json
+            }
             _ if is("text/csv") || is("text/tab-separated-values") => Markup::Rows,
             _ if is("text/markdown") || is_for_models => Markup::Markdown,
             _ => Markup::Plain,

@@ -68,7 +68,10 @@ impl Bookmark {
     }
 
     pub(crate) fn is_for(&self, key: &PageKey) -> bool {
-        self.key.format == key.format
-            && (self.key.url == key.url || self.final_url.as_ref() == Some(&key.url))
+        self.key.format == key.format && self.is_at(&key.url)
+    }
+
+    pub(crate) fn is_at(&self, url: &str) -> bool {
+        self.key.url == url || self.final_url.as_deref() == Some(url)
     }
 }

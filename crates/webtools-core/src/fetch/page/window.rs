@@ -1,8 +1,56 @@
 //! Cutting a window from a page.
 
+use std::ops::Range;
+
 use super::Page;
-use crate::fetch::contract::FetchOutput;
+use super::blocks::Markup;
+use crate::fetch::contract::{DEFAULT_PAGE_CHARS, FetchOutput};
 use crate::text::prefix;
+
+/// How large a tool's windows are.
+#[derive(Clone, Copy)]
+pub(in crate::fetch) struct WindowSize {
+    pub(in crate::fetch) chars: usize,
+    is_default: bool,
+    /// For all the text that the model reads.
+    bytes: Option<usize>,
+}
+
+impl WindowSize {
+    pub(in crate::fetch) fn new(chars: Option<usize>) -> Self {
+        Self {
+            chars: chars.unwrap_or(DEFAULT_PAGE_CHARS),
+            is_default: chars.is_none(),
+            bytes: None,
+        }
+    }
+
+    /// A size that the host chose stands.
+    pub(in crate::fetch) fn or_at_most(self, bytes: usize) -> Self {
+        Self { bytes: self.is_default.then_some(bytes), ..self }
+    }
+
+    /// Whether one window is sure to hold all of a page.
+    pub(in crate::fetch) fn holds(self, page: &Page) -> bool {
+        page.index().total_chars <= self.chars
+            && self.bytes.is_none_or(|bytes| page.content().len() <= bytes / 2)
+    }
+
+    /// A shorter window may gain an outline, and so need cutting again.
+    pub(in crate::fetch) fn fit(self, mut output: FetchOutput) -> FetchOutput {
+        while let Some(excess @ 1..) =
+            self.bytes.map(|most| output.render().len().saturating_sub(most))
+            && output.content.chars().nth(1).is_some()
+        {
+            let text = &output.content;
+            let room = text.len().saturating_sub(excess).max(text.len() / 2);
+            let kept = cut(text, text[..text.floor_char_boundary(room)].chars().count().max(1));
+            output.next_offset = Some(output.offset + kept.chars().count());
+            output.content.truncate(kept.len());
+        }
+        output
+    }
+}
 
 impl Page {
     /// At most `max_chars` characters from `offset`. A window ends after a line break if that costs
@@ -10,13 +58,23 @@ impl Page {
     pub fn window(&self, offset: usize, max_chars: usize) -> FetchOutput {
         let (text, index) = (self.content(), self.index());
         let start = index.position_of(text, offset);
-        let content = cut(&text[start..], max_chars.max(1));
-        let has_more = start + content.len() < text.len();
+        // Prose has headings to tell where a window is. In JSON they may be far above it.
+        let section = index.sections.at(start).filter(|_| index.markup == Markup::Json);
+        let path = index.sections.path(text, section);
+        FetchOutput { offset, path, ..self.window_of(start..text.len(), max_chars) }
+    }
+
+    /// The start of a range of bytes.
+    pub(super) fn window_of(&self, range: Range<usize>, max_chars: usize) -> FetchOutput {
+        let (text, index) = (self.content(), self.index());
+        let offset = index.offset_of(text, range.start);
+        let content = cut(&text[range.clone()], max_chars.max(1));
+        let has_more = range.start + content.len() < text.len();
         FetchOutput {
             content: content.to_owned(),
             offset,
             next_offset: has_more.then(|| offset + content.chars().count()),
-            table_header: index.table_header(text, start),
+            table_header: index.table_header(text, range.start),
             ..self.empty_output()
         }
     }
@@ -44,6 +102,8 @@ impl Page {
             outline: self.index().outline.clone(),
             matches: Vec::new(),
             table_header: None,
+            path: None,
+            section_end: None,
         }
     }
 }

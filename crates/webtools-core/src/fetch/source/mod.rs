@@ -5,6 +5,7 @@ mod http;
 mod memory;
 mod pages;
 mod request;
+mod response;
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -12,6 +12,7 @@ use webtools_convert::Format;
 
 use super::flights::Flights;
 use super::memory::{Freshness, Memory};
+use super::response::{Relay, Response};
 use super::{FetchRequest, FetchSource, Fetched};
 use crate::fetch::contract::{FetchError, FetchErrorCode, PdfPage};
 use crate::fetch::page::{Bookmark, Page, PageKey};
@@ -56,6 +57,15 @@ struct FlightKey {
     is_exempt: bool,
 }
 
+/// What a source may start from.
+#[derive(Clone)]
+enum Start {
+    /// An earlier version, if there is one, to ask whether it still holds.
+    Stale(Option<Page>),
+    /// The response behind the page in another format, and how long that holds.
+    Kept(Arc<Response>, Freshness),
+}
+
 impl Pages {
     pub(in crate::fetch) fn new(
         source: Arc<dyn FetchSource>,
@@ -69,7 +79,7 @@ impl Pages {
     /// The page as it is now.
     pub(in crate::fetch) async fn current(&self, wanted: &Wanted) -> Result<Page, FetchError> {
         let Some(memory) = &self.0.memory else {
-            return self.load(wanted, None).await;
+            return self.load(wanted, Start::Stale(None)).await;
         };
         let stale = match memory.latest(&wanted.key()) {
             Some((page, _)) if !can_stand_for(&page, wanted).await => None,
@@ -79,13 +89,14 @@ impl Pages {
             }
             stored => stored.map(|(page, _)| page),
         };
-        let (outcome, is_shared) = self.load_with_others(wanted, stale.clone()).await;
+        let start = fresh_response(memory, wanted).await.unwrap_or(Start::Stale(stale));
+        let (outcome, is_shared) = self.load_with_others(wanted, start.clone()).await;
         if !is_shared || is_also_for(&outcome, wanted).await {
             outcome
         } else if wanted.pass.is_personal() {
-            self.load(wanted, stale).await
+            self.load(wanted, start).await
         } else {
-            self.load_with_others(wanted, stale).await.0
+            self.load_with_others(wanted, start).await.0
         }
     }
 
@@ -100,26 +111,62 @@ impl Pages {
         Some(if is_by_final_url { page.with_redirects(Vec::new()) } else { page })
     }
 
+    /// The page from the same download as a bookmarked version in another format, or if that is
+    /// gone, as it is now.
+    pub(in crate::fetch) async fn beside(
+        &self,
+        other: &Bookmark,
+        wanted: &Wanted,
+    ) -> Result<Page, FetchError> {
+        let Some(memory) = &self.0.memory else { return self.current(wanted).await };
+        let (Some(response), Some(_)) =
+            (memory.response(&other.key, other.version), self.at(other, wanted).await)
+        else {
+            return self.current(wanted).await;
+        };
+        let is_from_it = |page: &Page| {
+            memory
+                .response(&wanted.key(), page.version())
+                .is_some_and(|it| Arc::ptr_eq(&it, &response))
+        };
+        match memory.latest(&wanted.key()) {
+            Some((page, _)) if is_from_it(&page) && can_stand_for(&page, wanted).await => Ok(page),
+            _ => {
+                let latest =
+                    memory.latest(&other.key).filter(|(page, _)| page.version() == other.version);
+                let spent = Freshness { checked: Instant::now(), lasts: Duration::ZERO };
+                self.load(wanted, Start::Kept(response, latest.map_or(spent, |it| it.1))).await
+            }
+        }
+    }
+
     async fn load_with_others(
         &self,
         wanted: &Wanted,
-        stale: Option<Page>,
+        start: Start,
     ) -> (Result<Page, FetchError>, bool) {
         let is_exempt = wanted.pass.is_exempt();
         let key = FlightKey { page: wanted.key(), pdf_page: wanted.pdf_page, is_exempt };
         let (pages, wanted) = (self.clone(), wanted.clone());
-        self.0.flights.share(key, async move { pages.load(&wanted, stale).await }.boxed()).await
+        self.0.flights.share(key, async move { pages.load(&wanted, start).await }.boxed()).await
     }
 
-    async fn load(&self, wanted: &Wanted, stale: Option<Page>) -> Result<Page, FetchError> {
+    async fn load(&self, wanted: &Wanted, start: Start) -> Result<Page, FetchError> {
+        let (stale, kept, age) = match start {
+            Start::Stale(page) => {
+                (page, None, Freshness { checked: Instant::now(), lasts: Duration::MAX })
+            }
+            Start::Kept(response, freshness) => (None, Some(response), freshness),
+        };
+        let relay = Relay::offering(kept);
         let request = FetchRequest {
             url: PdfPage::add_to(wanted.url(), wanted.pdf_page),
             format: wanted.format,
             deadline: wanted.deadline,
             validators: stale.as_ref().and_then(Page::validators),
             pass: Some(wanted.pass.clone()),
+            relay: relay.clone(),
         };
-        let checked = Instant::now();
         let (mut page, renewed_for) = match (self.0.source.fetch(request).await?, stale) {
             (Fetched::Page(page), _) => (page.with_format(wanted.format).indexed().await, None),
             (Fetched::NotModified { fresh_for }, Some(page)) => (page, fresh_for),
@@ -128,11 +175,28 @@ impl Pages {
         // A wrapping source may have made the page itself, with no trail.
         page.trail.record(&wanted.pass);
         if let Some(memory) = &self.0.memory {
-            let lasts = renewed_for.unwrap_or(page.fresh_for());
-            memory.keep(wanted.key(), &page, Freshness { checked, lasts });
+            let lasts = renewed_for.unwrap_or(page.fresh_for()).min(age.lasts);
+            memory.keep(wanted.key(), &page, Freshness { lasts, ..age });
+            if let Some(response) = relay.take_used().filter(|_| page.is_settled()) {
+                memory.keep_response(wanted.key(), page.version(), response);
+            }
         }
         Ok(page)
     }
+}
+
+/// The response behind the page in another format, if the server's word for it still holds.
+async fn fresh_response(memory: &Memory, wanted: &Wanted) -> Option<Start> {
+    for format in [Format::Auto, Format::Full, Format::Text, Format::Raw] {
+        let key = PageKey { format, ..wanted.key() };
+        if let Some((page, freshness)) = memory.latest(&key).filter(|it| it.1.holds())
+            && let Some(response) = memory.response(&key, page.version())
+            && wanted.pass.covers(&page.trail).await
+        {
+            return Some(Start::Kept(response, freshness));
+        }
+    }
+    None
 }
 
 async fn can_stand_for(stored: &Page, wanted: &Wanted) -> bool {

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use webtools_convert::Format;
 
+use super::response::Relay;
 use crate::fetch::contract::{DEFAULT_TIMEOUT, PdfPage};
 use crate::fetch::page::Validators;
 use crate::policy::Pass;
@@ -23,13 +24,21 @@ pub struct FetchRequest {
     pub validators: Option<Validators>,
     /// The tool's verdict on the URL that it was called with.
     pub(super) pass: Option<Pass>,
+    pub(super) relay: Relay,
 }
 
 impl FetchRequest {
     /// A request with the default format and timeout.
     pub fn new(url: impl Into<String>) -> Self {
         let deadline = Instant::now() + DEFAULT_TIMEOUT;
-        Self { url: url.into(), format: Format::Auto, deadline, validators: None, pass: None }
+        Self {
+            url: url.into(),
+            format: Format::Auto,
+            deadline,
+            validators: None,
+            pass: None,
+            relay: Relay::default(),
+        }
     }
 
     /// The page of a PDF, counted from 1, at which the caller wants to start.

@@ -2,11 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Recency;
+use crate::fetch::Match;
 use crate::search::DEFAULT_DESCRIPTION_CHARS;
 use crate::text::{abridge, counted, one_line};
 use crate::untrusted;
 
 const TITLE_CHARS: usize = 200;
+const QUERY_CHARS: usize = 400;
 const DATE_CHARS: usize = 40;
 
 /// The results of one search. A stored one renders as the text that the model read.
@@ -21,6 +24,10 @@ pub struct SearchOutput {
     pub provider: String,
     /// How much of each description [`render`](Self::render) shows. `None` is all of it.
     pub description_chars: Option<usize>,
+    /// What was not done as asked, a short phrase each. A model reads notes outside the untrusted
+    /// wrapper, so they must never quote a service.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
 }
 
 /// One result.
@@ -44,6 +51,10 @@ pub struct SearchItem {
     /// Its site's icon.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub favicon_url: Option<String>,
+    /// If the page was read, its best passages for the query. A model reads them in place of the
+    /// description.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub passages: Vec<Match>,
 }
 
 /// Facts about a search request.
@@ -56,6 +67,12 @@ pub struct SearchMetadata {
     pub request_id: Option<String>,
     /// How long the search took: the service's own figure if it gives one.
     pub latency_ms: Option<u64>,
+    /// The limit on age that the source applied. If it sets none, a model that asked for one is told.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recency: Option<Recency>,
+    /// What the service searched for in place of the query.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub corrected_query: Option<String>,
 }
 
 impl SearchItem {
@@ -68,6 +85,7 @@ impl SearchItem {
             last_modified_date: None,
             image_url: None,
             favicon_url: None,
+            passages: Vec::new(),
         }
     }
 
@@ -85,19 +103,23 @@ impl SearchOutput {
             metadata: SearchMetadata::default(),
             provider: provider.into(),
             description_chars: Some(DEFAULT_DESCRIPTION_CHARS),
+            notes: Vec::new(),
         }
     }
 
     /// The text for the model: a header line, then the results inside the untrusted wrapper.
     pub fn render(&self) -> String {
         let query = one_line(&self.metadata.query);
-        if self.items.is_empty() {
-            return untrusted::defuse(&format!("No results for \"{query}\". Try a broader query."));
+        let notes = one_line(&self.notes.join("; "));
+        let notes = if notes.is_empty() { notes } else { format!(" ({notes})") };
+        let header = match self.items.len() {
+            0 => format!("No results for \"{query}\"{notes}. Try a broader query."),
+            count => format!("{} for \"{query}\"{notes}:", counted(count, "result")),
+        };
+        match self.body() {
+            body if body.is_empty() => untrusted::defuse(&header),
+            body => untrusted::wrap(&header, &body),
         }
-        untrusted::wrap(
-            &format!("{} for \"{query}\":", counted(self.items.len(), "result")),
-            &self.body(),
-        )
     }
 
     /// What stands inside the wrapper.
@@ -108,14 +130,27 @@ impl SearchOutput {
                 one_line(&item.url),
             ];
             let chars = self.description_chars.unwrap_or(usize::MAX);
-            lines.extend(item.description.as_deref().map(|text| unnumbered(abridge(text, chars))));
+            let description = item.description.as_deref().filter(|_| item.passages.is_empty());
+            lines.extend(description.map(|text| unnumbered(abridge(text, chars))));
             lines.extend(
                 item.last_modified_date.as_deref().map(|date| format!("Modified: {}", day(date))),
             );
+            lines.extend(item.passages.iter().map(quoted));
             lines.join("\n")
         };
-        self.items.iter().zip(1..).map(entry).collect::<Vec<_>>().join("\n\n")
+        let corrected = self.metadata.corrected_query.iter();
+        let corrected = corrected
+            .map(|it| format!("[Corrected, and searched as: {}]", abridge(it, QUERY_CHARS)));
+        corrected.chain(self.items.iter().zip(1..).map(entry)).collect::<Vec<_>>().join("\n\n")
     }
+}
+
+/// Every line is marked, so that none of a page's can pass for another result.
+fn quoted(passage: &Match) -> String {
+    let text = passage.text().replace("\r\n", "\n");
+    let lines = text.split(['\n', '\r', '\u{B}', '\u{C}', '\u{85}', '\u{2028}', '\u{2029}']);
+    let mark = |line: &str| if line.is_empty() { "\n>".to_owned() } else { format!("\n> {line}") };
+    passage.label() + &lines.map(mark).collect::<String>()
 }
 
 /// Keeps a description that starts `2. ` from passing for another result.

@@ -10,7 +10,9 @@ use async_trait::async_trait;
 pub use fallback::Fallback;
 pub use service::{SearchService, SearchServiceBuilder, ServiceName};
 
-use super::{DEFAULT_MAX_RESULTS, DEFAULT_TIMEOUT, SearchError, SearchErrorCode, SearchOutput};
+use super::{
+    DEFAULT_MAX_RESULTS, DEFAULT_TIMEOUT, Recency, SearchError, SearchErrorCode, SearchOutput,
+};
 
 /// Gives search results. The provider's name travels in the output, so a source that wraps another
 /// keeps it with no further work.
@@ -42,6 +44,15 @@ pub struct SearchRequest {
     pub exclude_domains: Vec<String>,
     /// When the call ends.
     pub deadline: Instant,
+    /// How far back results may date. A source that obeys it repeats it in its output's
+    /// [`metadata`](SearchOutput::metadata).
+    pub recency: Option<Recency>,
+    /// The domain that the model chose. `include_domains` is narrowed to it already.
+    pub site: Option<String>,
+    /// The country to prefer, as two capitals.
+    pub country: Option<String>,
+    /// The language to prefer, such as `de` or `pt-BR`.
+    pub language: Option<String>,
 }
 
 impl SearchRequest {
@@ -53,6 +64,10 @@ impl SearchRequest {
             include_domains: Vec::new(),
             exclude_domains: Vec::new(),
             deadline: Instant::now() + DEFAULT_TIMEOUT,
+            recency: None,
+            site: None,
+            country: None,
+            language: None,
         }
     }
 }

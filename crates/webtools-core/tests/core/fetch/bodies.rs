@@ -47,7 +47,7 @@ async fn the_format_chooses_what_is_asked_for_and_what_is_kept() {
         "<title>Port</title><nav><a href=/>Menu</a></nav><main><p>{prose}<a href=map>Map</a></p></main>"
     );
     let site = Site::serving(Reply::html(html.clone()));
-    let (tool, link) = (local().build().unwrap(), format!("[Map]({})", site.url("/a/map")));
+    let link = format!("[Map]({})", site.url("/a/map"));
     let cases = [
         ("Markdown", "text/markdown", link.as_str(), "Menu"),
         ("FULL", "text/html", "[Menu](", "<nav>"),
@@ -55,6 +55,7 @@ async fn the_format_chooses_what_is_asked_for_and_what_is_kept() {
         ("raw", "text/html", &html, "]("),
     ];
     for (format, preferred, kept, dropped) in cases {
+        let tool = local().build().unwrap();
         let output = tool.call(json!({"url": site.url("/a/"), "format": format})).await.unwrap();
         assert!(output.content.contains(kept) && !output.content.contains(dropped), "{output:?}");
         assert!(site.requests().pop().unwrap().header("accept").unwrap().starts_with(preferred));

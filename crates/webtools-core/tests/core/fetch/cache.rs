@@ -1,5 +1,6 @@
 //! When a stored page is reused, and which version a conversation reads.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
@@ -63,7 +64,7 @@ async fn each_format_is_stored_apart() {
     {
         assert_eq!(tool.page_as(&site.url("/"), format).await.unwrap().content().trim(), expected);
     }
-    assert_eq!(site.requests().len(), 2);
+    assert_eq!(site.requests().len(), 1);
 }
 
 #[tokio::test]
@@ -190,7 +191,7 @@ async fn a_long_error_page_is_read_on_like_any_other() {
 #[tokio::test]
 async fn the_oldest_page_makes_room_and_its_reader_is_told() {
     let site = counting(|nth, _| Reply::text(format!("edition {nth}{}", " ".repeat(100_000))));
-    let tool = local().cache_bytes(250_000).page_chars(1).build().unwrap();
+    let tool = local().cache_bytes(333_000).page_chars(1).build().unwrap();
     for path in ["/a", "/b", "/c"] {
         get(&tool, site.url(path)).await.unwrap();
     }
@@ -220,11 +221,15 @@ async fn a_page_larger_than_the_cache_is_read_and_evicts_nothing() {
 }
 
 /// Reads two pages from the one asked for, as a converter does that runs out of time.
-struct TwoPages;
+#[derive(Clone, Default)]
+struct TwoPages {
+    conversions: Arc<AtomicUsize>,
+}
 
 #[async_trait]
 impl Converter for TwoPages {
     async fn convert(&self, request: ConvertRequest) -> Result<Converted, FetchError> {
+        self.conversions.fetch_add(1, SeqCst);
         let first = request.pdf_page().unwrap_or(1);
         assert_eq!(request.url.unwrap().ends_with(&format!("#page={first}")), first > 1);
         let mut converted = Converted::new("", Via::Converted);
@@ -240,7 +245,8 @@ impl Converter for TwoPages {
 #[tokio::test]
 async fn a_partly_read_pdf_is_converted_again_only_for_a_page_that_it_lacks() {
     let site = Site::serving(Reply::text("%PDF-1.7").header(FRESH.0, FRESH.1));
-    let tool = local().converter(TwoPages).build().unwrap();
+    let converter = TwoPages::default();
+    let tool = local().converter(converter.clone()).build().unwrap();
     let steps = [
         ("/", None, "Chart 1", 1),
         ("/#page=2", None, "Chart 2", 1),
@@ -249,11 +255,12 @@ async fn a_partly_read_pdf_is_converted_again_only_for_a_page_that_it_lacks() {
         ("/#page=7", Some(10), "Chart 8", 2),
         ("/", None, "Chart 1", 3),
     ];
-    for (path, offset, start, downloads) in steps {
+    for (path, offset, start, conversions) in steps {
         let mut input = FetchInput::new(site.url(path));
         input.offset = offset;
         let output = tool.fetch(input).await.unwrap();
         assert!(output.content.starts_with(start), "{path}: {}", output.content);
-        assert_eq!(targets(&site), ["/"].repeat(downloads), "{path}");
+        assert_eq!(converter.conversions.load(SeqCst), conversions, "{path}");
     }
+    assert_eq!(targets(&site), ["/"]);
 }

@@ -8,7 +8,7 @@ use webtools_core::search::SearchErrorCode::{
     ByokNotConfigured, GatewayNotConfigured, InvalidInput, Other, PaymentRequired, RateLimited,
     Timeout, Unauthorized, Unavailable,
 };
-use webtools_core::search::ServiceName::{Brave, Cloudflare, Exa, Linkup, Searxng, Tavily};
+use webtools_core::search::ServiceName::{Brave, Cloudflare, Exa, Linkup, Searxng, Serper, Tavily};
 
 use super::{KEY, SERVICES, answered, ask, service};
 use crate::support::{closed_port, gzip, named};
@@ -31,7 +31,7 @@ async fn any_service_may_fail_with_no_json() {
         (status(502), Unavailable, true),
         (status(504), Timeout, true),
         (status(200), Unavailable, true),
-        (Reply::json(json!({})), Unavailable, true),
+        (Reply::json(json!({"message": "Forbidden"})), Unavailable, true),
         (Reply::json(json!({"results": [], "items": []})).status(500), Unavailable, true),
         (Reply::text("[".repeat(100_000)), Unavailable, true),
         (Reply::text("{").cut_off(), Unavailable, true),
@@ -80,6 +80,8 @@ async fn each_services_own_errors_are_understood() {
         (Linkup, 429, coded("EXCEED_BUDGET_LIMIT"), PaymentRequired, false),
         (Linkup, 429, coded("TOO_MANY_REQUESTS"), RateLimited, true),
         (Linkup, 402, json!({}), Unauthorized, false),
+        (Serper, 400, json!({"message": "Not enough credits", "statusCode": 400}), PaymentRequired, false),
+        (Serper, 400, json!({"message": "Missing query", "statusCode": 400}), InvalidInput, false),
         (Searxng, 200, engines_down, Unavailable, true),
         (Cloudflare, 402, gateway("web_search_payment_required", true), PaymentRequired, false),
         (Cloudflare, 400, gateway("web_search_byok_not_configured", false), ByokNotConfigured, false),

@@ -1,27 +1,15 @@
 //! What each service is sent.
 
 use serde_json::{Value, json};
-use testkit::{Reply, Request, Site, Tunnel};
-use url::form_urlencoded;
-use webtools_core::search::ServiceName::{self, Brave, Cloudflare, Exa, Linkup, Searxng, Tavily};
+use testkit::{Site, Tunnel};
+use webtools_core::search::ServiceName::{
+    self, Brave, Cloudflare, Exa, Linkup, Searxng, Serper, Tavily,
+};
 use webtools_core::search::{SearchErrorCode, SearchService};
 use webtools_core::{Network, WebSearch};
 
-use super::{KEY, ask, service};
+use super::{KEY, ask, nothing_found, parameters, service};
 use crate::support::{direct, named};
-
-/// Every service reads this as an empty search.
-fn nothing_found() -> Reply {
-    Reply::json(json!({"type": "search", "results": [], "items": []}))
-}
-
-/// The JSON body, or else the query string as an object.
-fn parameters(request: &Request) -> Value {
-    match request.target.split_once('?') {
-        Some((_, query)) => form_urlencoded::parse(query.as_bytes()).collect(),
-        None => request.json(),
-    }
-}
 
 async fn sent_with_hosts(name: ServiceName, allowed: Vec<String>) -> Value {
     let site = Site::serving(nothing_found());
@@ -64,6 +52,7 @@ async fn each_service_gets_its_own_wire_format() {
             bearer,
             json!({"q": query, "depth": "fast", "outputType": "searchResults", "maxResults": 5}),
         ),
+        (Serper, "POST /search", ("x-api-key", Some(KEY)), json!({"q": query, "num": 5})),
         (Searxng, "GET /search", ("authorization", None), json!({"q": query, "format": "json"})),
         (
             Cloudflare,
@@ -99,6 +88,7 @@ async fn host_lists_go_to_the_services_that_take_them() {
         (Brave, json!({"goggles": goggles})),
         (Exa, lists("includeDomains", "excludeDomains")),
         (Tavily, lists("include_domains", "exclude_domains")),
+        (Serper, json!({"q": "tides (site:a.test OR site:b.test) -site:old.a.test"})),
         (Linkup, lists("includeDomains", "excludeDomains")),
     ];
     for (name, expected) in cases {
@@ -111,7 +101,7 @@ async fn host_lists_go_to_the_services_that_take_them() {
 
 #[tokio::test]
 async fn an_allow_list_is_sent_whole_or_not_at_all() {
-    for (name, most) in [(Brave, 50), (Exa, 1200), (Tavily, 300), (Linkup, 100)] {
+    for (name, most) in [(Brave, 50), (Exa, 1200), (Tavily, 20), (Linkup, 100), (Serper, 5)] {
         for count in [most, most + 1] {
             let sent =
                 sent_with_hosts(name, (0..count).map(|nth| format!("{nth}.b.test")).collect())

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use testkit::Reply;
-use webtools_core::search::ServiceName::{Brave, Cloudflare, Exa, Linkup, Searxng, Tavily};
+use webtools_core::search::ServiceName::{Brave, Cloudflare, Exa, Linkup, Searxng, Serper, Tavily};
 
 use super::answered;
 
@@ -17,6 +17,7 @@ async fn every_service_gives_the_same_item() {
     let tavily = json!({"url": URL, "title": title, "content": text, "published_date": DAY});
     let linkup = json!({"type": "text", "url": URL, "name": title, "content": text});
     let searxng = json!({"url": URL, "title": title, "content": text, "publishedDate": DAY});
+    let serper = json!({"link": URL, "title": title, "snippet": text, "date": DAY});
     let cloudflare =
         json!({"url": URL, "title": title, "description": text, "lastModifiedDate": DAY});
     let cases = [
@@ -33,6 +34,7 @@ async fn every_service_gives_the_same_item() {
             json!({"results": [searxng], "unresponsive_engines": [["one", "timeout"]]}),
             None,
         ),
+        (Serper, json!({"organic": [serper]}), None),
         (Cloudflare, json!({"items": [cloudflare], "metadata": {"requestId": "r1"}}), Some("r1")),
     ];
     for (name, body, request_id) in cases {
@@ -72,7 +74,7 @@ async fn a_bad_entry_or_field_spoils_nothing_else() {
 
 #[tokio::test]
 async fn each_way_of_finding_nothing_is_an_empty_result() {
-    let cases: [(_, _, Value); 9] = [
+    let cases: [(_, _, Value); 10] = [
         (Brave, 200, json!({"type": "search"})),
         (Brave, 200, json!({"web": {"results": []}})),
         (Exa, 200, json!({"results": []})),
@@ -82,6 +84,7 @@ async fn each_way_of_finding_nothing_is_an_empty_result() {
         (Linkup, 400, json!({"error": {"code": "SEARCH_QUERY_NO_RESULT"}})),
         (Searxng, 200, json!({"results": [], "unresponsive_engines": []})),
         (Cloudflare, 200, json!({"items": []})),
+        (Serper, 200, json!({"searchParameters": {"q": "tides"}})),
     ];
     for (name, status, body) in cases {
         assert_eq!(

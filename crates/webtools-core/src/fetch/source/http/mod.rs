@@ -14,8 +14,9 @@ use async_trait::async_trait;
 use reading::Step;
 use webtools_convert::Format;
 
+use super::response::{Response, Route};
 use super::{FetchRequest, FetchSource, Fetched};
-use crate::fetch::contract::{FetchError, PdfPage};
+use crate::fetch::contract::FetchError;
 use crate::fetch::converter::Converter;
 use crate::fetch::deadline::within_deadline;
 use crate::fetch::download::{Chain, DownloadRequest, Downloader};
@@ -48,6 +49,18 @@ impl HttpSource {
         &*self.converter
     }
 
+    async fn read(&self, request: &FetchRequest) -> Result<Fetched, FetchError> {
+        let url = request.url.split('#').next().unwrap_or_default();
+        let can_answer = |kept: &&Arc<Response>| {
+            kept.can_answer(self.downloader.gate(), url, request.format)
+                && refresh::target(&kept.head, &reading::body_for(kept, request)).is_none()
+        };
+        match request.relay.kept.as_ref().filter(can_answer) {
+            Some(kept) => reading::page(kept, request, self.converter()).await,
+            None => self.follow_redirects(request).await,
+        }
+    }
+
     async fn follow_redirects(&self, request: &FetchRequest) -> Result<Fetched, FetchError> {
         let accept = if request.format == Format::Auto { ACCEPT_MARKDOWN } else { ACCEPT_HTML };
         let first = DownloadRequest::get(&request.url).header("accept", accept);
@@ -55,25 +68,32 @@ impl HttpSource {
             Chain::new(&self.downloader, first, request.deadline)?.with_pass(request.pass.clone());
         // A page is only as fresh as the redirects that led to it.
         let mut shortest_life: Option<Duration> = None;
+        let mut has_refresh = false;
         loop {
             let (head, body) = chain.send(&conditions(request.validators_for(chain.url()))).await?;
             let (status, life) = (head.status(), freshness::lifetime(&head));
             shortest_life = shortest_life.into_iter().chain(life).min();
-            let landing = chain.landing().and_then(PdfPage::in_fragment);
-            let pdf_page = landing.or(PdfPage::in_url(&request.url));
-            match reading::read(head, body, request, pdf_page, self.converter()).await? {
-                Step::Follow(location) => chain.follow(&location, status)?,
+            match reading::step(&head, body, request).await? {
+                Step::Follow(location) => {
+                    has_refresh |= head.location().is_none();
+                    chain.follow(&location, status)?;
+                }
                 Step::NotModified => {
                     // A redirect's lifetime can shorten the page's own, but never stand in for it.
                     let fresh_for = shortest_life.filter(|time| life.is_some() || time.is_zero());
                     return Ok(Fetched::NotModified { fresh_for });
                 }
-                Step::Page(page) => {
-                    let page = page.with_fresh_for(shortest_life.unwrap_or_default());
-                    let mut page = page.with_redirects(chain.redirects());
-                    page.landing = chain.landing().map(str::to_owned);
-                    page.trail = chain.into_trail();
-                    return Ok(page.into());
+                Step::Read { body, may_be_partial } => {
+                    let route = Route {
+                        gate: Arc::clone(self.downloader.gate()),
+                        redirects: chain.redirects(),
+                        has_refresh,
+                        landing: chain.landing().map(str::to_owned),
+                        fresh_for: shortest_life.unwrap_or_default(),
+                        trail: chain.into_trail(),
+                    };
+                    let response = Arc::new(Response { head, body, may_be_partial, route });
+                    return reading::page(&response, request, self.converter()).await;
                 }
             }
         }
@@ -89,7 +109,7 @@ fn conditions(stored: Option<&Validators>) -> Vec<(&str, &str)> {
 #[async_trait]
 impl FetchSource for HttpSource {
     async fn fetch(&self, request: FetchRequest) -> Result<Fetched, FetchError> {
-        within_deadline(request.deadline, Some(&request.url), self.follow_redirects(&request)).await
+        within_deadline(request.deadline, Some(&request.url), self.read(&request)).await
     }
 }
 

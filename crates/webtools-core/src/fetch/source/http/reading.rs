@@ -1,5 +1,7 @@
 //! Decides what one response is: a redirect, a page or a failure.
 
+use std::sync::Arc;
+
 use tracing::{Instrument, debug_span};
 use webtools_convert::{Converted, Format, Kind};
 
@@ -9,7 +11,8 @@ use crate::fetch::contract::{FetchError, PdfPage};
 use crate::fetch::converter::{ConvertRequest, Converter};
 use crate::fetch::download::{Body, Head};
 use crate::fetch::page::Page;
-use crate::fetch::source::FetchRequest;
+use crate::fetch::source::response::Response;
+use crate::fetch::source::{FetchRequest, Fetched};
 use crate::waiting::whole_seconds;
 
 /// The response headers that a host gets.
@@ -26,34 +29,49 @@ const MAY_BE_PARTIAL: &str = "the server may have sent only part of the page";
 pub(super) enum Step {
     Follow(String),
     NotModified,
-    Page(Page),
+    Read { body: ConvertRequest, may_be_partial: bool },
 }
 
-pub(super) async fn read(
-    head: Head,
-    body: Body,
-    request: &FetchRequest,
-    pdf_page: Option<PdfPage>,
-    converter: &dyn Converter,
-) -> Result<Step, FetchError> {
-    step(&head, body, request, pdf_page, converter).await.map_err(|error| {
-        let is_unreadable =
-            matches!(error.code(), UnsupportedContentType | ConversionFailed | TooLarge);
-        head.explain(if is_unreadable && head.status() >= 300 {
-            FetchError::http(head.status()).with_cause(error)
-        } else {
-            error
-        })
-    })
-}
-
-async fn step(
+pub(super) async fn step(
     head: &Head,
     body: Body,
     request: &FetchRequest,
-    pdf_page: Option<PdfPage>,
-    converter: &dyn Converter,
 ) -> Result<Step, FetchError> {
+    next_step(head, body, request).await.map_err(|error| explained(head, error))
+}
+
+pub(super) async fn page(
+    response: &Arc<Response>,
+    request: &FetchRequest,
+    converter: &dyn Converter,
+) -> Result<Fetched, FetchError> {
+    let page = convert_page(response, request, converter).await;
+    let page = page.map_err(|error| explained(&response.head, error))?;
+    request.relay.hand_back(Arc::clone(response));
+    Ok(page.into())
+}
+
+/// A response's body, as this request wants it converted.
+pub(super) fn body_for(response: &Response, request: &FetchRequest) -> ConvertRequest {
+    let landing = response.route.landing.as_deref().and_then(PdfPage::in_fragment);
+    let mut body = response.body.clone();
+    body.url =
+        Some(PdfPage::add_to(response.head.url(), landing.or(PdfPage::in_url(&request.url))));
+    (body.format, body.deadline) = (request.format, request.deadline);
+    body
+}
+
+fn explained(head: &Head, error: FetchError) -> FetchError {
+    let is_unreadable =
+        matches!(error.code(), UnsupportedContentType | ConversionFailed | TooLarge);
+    head.explain(if is_unreadable && head.status() >= 300 {
+        FetchError::http(head.status()).with_cause(error)
+    } else {
+        error
+    })
+}
+
+async fn next_step(head: &Head, body: Body, request: &FetchRequest) -> Result<Step, FetchError> {
     let (status, format) = (head.status(), request.format);
     challenge::check_headers(head)?;
     if let Some(location) = head.location() {
@@ -63,29 +81,44 @@ async fn step(
         return Ok(Step::NotModified);
     }
     let download = body.read(head.clone(), None, |kind| check_readable(kind, format)).await?;
-    let (size, truncated) = (download.body.len(), download.is_truncated());
-    let may_be_partial = download.may_be_partial();
+    let (truncated, may_be_partial) = (download.is_truncated(), download.may_be_partial());
 
     let content_type = head.header("content-type").map(str::to_owned);
     let mut body = ConvertRequest::sniffed(download.body, content_type, download.kind);
-    body.url = Some(PdfPage::add_to(head.url(), pdf_page));
+    body.url = Some(head.url().to_owned());
     (body.truncated, body.format, body.deadline) = (truncated, format, request.deadline);
     challenge::check_body(status, &body)?;
-    if let Some(target) = refresh::target(head, &body) {
-        return Ok(Step::Follow(target));
-    }
+    Ok(refresh::target(head, &body).map_or(Step::Read { body, may_be_partial }, Step::Follow))
+}
 
-    let mut converted = convert(body, converter).await?;
+async fn convert_page(
+    response: &Response,
+    request: &FetchRequest,
+    converter: &dyn Converter,
+) -> Result<Page, FetchError> {
+    let Response { head, body, may_be_partial, route } = response;
+    let status = head.status();
+    check_readable(body.kind(), request.format)?;
+    let mut converted = convert(body_for(response, request), converter).await?;
     if status >= 300 && converted.content.trim().is_empty() {
         return Err(FetchError::http(status));
     }
     declared::fill_in(&mut converted.metadata, head);
     converted.notes.extend(may_be_partial.then(|| MAY_BE_PARTIAL.to_owned()));
     converted.notes.extend(note_on_waiting(head));
-    let page = Page::new(head.url(), converted).with_status(status).with_body_size(size, truncated);
+    let page = Page::new(head.url(), converted)
+        .with_status(status)
+        .with_body_size(body.bytes().len(), body.truncated);
     let kept = KEPT_HEADERS.iter().filter_map(|name| Some((name, head.header(name)?)));
     let page = kept.fold(page, |page, (name, value)| page.with_header(name, value));
-    Ok(Step::Page(page.with_format(format)))
+    let mut page = page.with_format(request.format).with_fresh_for(route.fresh_for);
+    // A kept response may be asked for by the URL that it ended at.
+    if !request.url.split('#').take(1).eq([head.url()]) || request.relay.kept.is_none() {
+        page = page.with_redirects(route.redirects.clone());
+        page.landing.clone_from(&route.landing);
+    }
+    (page.trail, page.is_html) = (route.trail.clone(), body.kind() == Kind::Html);
+    Ok(page)
 }
 
 fn check_readable(kind: Kind, format: Format) -> Result<(), FetchError> {

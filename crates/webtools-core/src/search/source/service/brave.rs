@@ -16,6 +16,11 @@ const MAX_QUERY_CHARS: usize = 400;
 const MAX_QUERY_WORDS: usize = 50;
 /// Goggles travel in the URL, which has to stay a few kilobytes long.
 const MAX_RULES: usize = 50;
+/// It refuses any other country or language.
+const COUNTRIES: &str = "AR AT AU BE BR CA CH CL CN DE DK ES FI FR GB HK ID IN IT JP KR MX MY NL NO \
+                         NZ PH PL PT RU SA SE TR TW US ZA";
+const LANGUAGES: &str = "ar bg bn ca cs da de en es et eu fi fr gl gu he hi hr hu is it kn ko lt lv \
+                         ml mr ms nb nl pa pl ro ru sk sl sr sv ta te th tr uk vi";
 
 pub(super) struct Brave;
 
@@ -40,6 +45,13 @@ impl Wire for Brave {
             ("text_decorations", "false"),
         ];
         pairs.extend((!goggles.is_empty()).then_some(("goggles", goggles.as_str())));
+        let freshness = request.recency.map(|it| format!("p{}", &it.as_str()[..1]));
+        pairs.extend(freshness.as_deref().map(|it| ("freshness", it)));
+        // Left out, the country would be the United States.
+        pairs.extend(
+            request.country.as_deref().map(|it| ("country", among(COUNTRIES, it).unwrap_or("ALL"))),
+        );
+        pairs.extend(request.language.as_deref().and_then(language).map(|it| ("search_lang", it)));
         Ok(endpoint
             .get(&["res", "v1", "web", "search"], &pairs)
             .header("x-subscription-token", endpoint.key_header()))
@@ -52,8 +64,29 @@ impl Wire for Brave {
             && reply.json["web"]["results"].is_null();
         let results =
             reply.list("/web/results").or(is_empty.then_some(&[])).ok_or_else(|| failure(reply))?;
-        Ok(reply.output(results.iter().filter_map(result)))
+        let mut output = reply.output(results.iter().filter_map(result));
+        let query = &reply.json["query"];
+        output.metadata.corrected_query =
+            text(&query["altered"]).filter(|_| query["altered"] != query["original"]);
+        Ok(output)
     }
+}
+
+fn among(list: &'static str, code: &str) -> Option<&'static str> {
+    list.split_whitespace().find(|listed| *listed == code)
+}
+
+fn language(tag: &str) -> Option<&'static str> {
+    Some(match tag.split_once('-').unwrap_or((tag, "")) {
+        ("ja", _) => "jp",
+        ("no", _) => "nb",
+        ("en", "GB") => "en-gb",
+        ("pt", "PT") => "pt-pt",
+        ("pt", _) => "pt-br",
+        ("zh", "TW" | "HK" | "MO") => "zh-hant",
+        ("zh", _) => "zh-hans",
+        (language, _) => among(LANGUAGES, language)?,
+    })
 }
 
 fn goggles(request: &SearchRequest) -> String {

@@ -4,14 +4,16 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::cloudflare::{Cloudflare, CloudflareSettings};
-use super::{Endpoint, SearchService, ServiceName, Wire, brave, exa, linkup, searxng, tavily};
+use super::{
+    Endpoint, SearchService, ServiceName, Wire, brave, exa, linkup, searxng, serper, tavily,
+};
 use crate::Network;
 use crate::network::ServiceClient;
 use crate::setting::{BuildError, Setting, require};
 
 const NO_SERVICE: &str = "no search service is set up: set BRAVE_API_KEY, EXA_API_KEY, \
-    TAVILY_API_KEY, LINKUP_API_KEY, SEARXNG_URL, or CLOUDFLARE_API_TOKEN with \
-    CLOUDFLARE_ACCOUNT_ID; or use `keyless()`, which sends queries to Tavily";
+    TAVILY_API_KEY, LINKUP_API_KEY, SEARXNG_URL, CLOUDFLARE_API_TOKEN with \
+    CLOUDFLARE_ACCOUNT_ID, or SERPER_API_KEY; or use `keyless()`, which sends queries to Tavily";
 
 /// Builds a [`SearchService`].
 #[derive(Clone, Default)]
@@ -66,6 +68,11 @@ impl SearchService {
     pub fn searxng(url: impl Into<String>) -> SearchServiceBuilder {
         SearchServiceBuilder { name: Some(ServiceName::Searxng), ..Default::default() }
             .base_url(url)
+    }
+
+    /// Serper.
+    pub fn serper(key: impl Into<String>) -> SearchServiceBuilder {
+        SearchServiceBuilder::keyed(ServiceName::Serper, key.into())
     }
 
     /// Cloudflare's Web Search API. The token needs Workers AI Read and AI Gateway Read.
@@ -180,6 +187,7 @@ impl SearchServiceBuilder {
             ServiceName::Linkup => Arc::new(linkup::Linkup),
             ServiceName::Searxng => Arc::new(searxng::Searxng),
             ServiceName::Cloudflare => Arc::new(Cloudflare::new(self.cloudflare)?),
+            ServiceName::Serper => Arc::new(serper::Serper),
         };
         let base_url = self.base_url.as_deref().or(name.origin()).unwrap_or_default();
         let client = ServiceClient::new(&self.network, name.as_str(), base_url)?;
@@ -210,6 +218,8 @@ mod tests {
             ("CLOUDFLARE_API_TOKEN", None),
             ("CLOUDFLARE_API_TOKEN CLOUDFLARE_ACCOUNT_ID", Some(ServiceName::Cloudflare)),
             ("CLOUDFLARE_ACCOUNT_ID SEARXNG_URL", Some(ServiceName::Searxng)),
+            ("SERPER_API_KEY", Some(ServiceName::Serper)),
+            ("SERPER_API_KEY SEARXNG_URL", Some(ServiceName::Searxng)),
             ("SEARXNG_URL LINKUP_API_KEY", Some(ServiceName::Linkup)),
             ("TAVILY_API_KEY EXA_API_KEY", Some(ServiceName::Exa)),
             ("EXA_API_KEY BRAVE_SEARCH_API_KEY", Some(ServiceName::Brave)),

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::reply::{item, text};
-use super::{Endpoint, Reply, ServiceName, Wire};
+use super::{Endpoint, Reply, ServiceName, Wire, query_with_site};
 use crate::search::{
     SearchError, SearchErrorCode as Code, SearchItem, SearchOutput, SearchRequest,
 };
@@ -75,7 +75,7 @@ impl Wire for Cloudflare {
         request: &SearchRequest,
     ) -> Result<RequestBuilder, SearchError> {
         let mut body = self.fixed.clone();
-        body["query"] = request.query.as_str().into();
+        body["query"] = query_with_site(&request.query, request).into();
         body["limit"] = request.limit.into();
         // The empty segment is the trailing slash, which the API needs.
         let path = ["client", "v4", "accounts", &self.account, "ai", "websearch", ""];
@@ -88,6 +88,10 @@ impl Wire for Cloudflare {
         output.metadata.latency_ms =
             reply.json["metadata"]["latencyMs"].as_f64().map(|ms| ms as u64);
         Ok(output)
+    }
+
+    fn filters_by_recency(&self) -> bool {
+        false
     }
 }
 

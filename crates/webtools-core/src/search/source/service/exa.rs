@@ -1,10 +1,11 @@
 //! Exa.
 
+use chrono::SecondsFormat;
 use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 
 use super::reply::{item, text};
-use super::{Endpoint, Reply, Wire, add_domains};
+use super::{Endpoint, Reply, Wire, add_domains, add_given, earliest};
 use crate::search::{SearchError, SearchErrorCode, SearchItem, SearchOutput, SearchRequest};
 
 const MAX_DOMAINS: usize = 1200;
@@ -29,6 +30,11 @@ impl Wire for Exa {
             request,
             ("includeDomains", MAX_DOMAINS),
             ("excludeDomains", MAX_DOMAINS),
+        );
+        let start = earliest(request).map(|it| it.to_rfc3339_opts(SecondsFormat::Millis, true));
+        add_given(
+            &mut body,
+            [("startPublishedDate", start), ("userLocation", request.country.clone())],
         );
         Ok(endpoint.post(&["search"], &body).header("x-api-key", endpoint.key_header()))
     }

@@ -4,7 +4,7 @@ use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 
 use super::reply::{item, text};
-use super::{Endpoint, Reply, Wire, add_domains};
+use super::{Endpoint, Reply, Wire, add_domains, add_given, earliest};
 use crate::search::{
     SearchError, SearchErrorCode as Code, SearchItem, SearchOutput, SearchRequest,
 };
@@ -31,6 +31,10 @@ impl Wire for Linkup {
             request,
             ("includeDomains", MAX_DOMAINS),
             ("excludeDomains", MAX_DOMAINS),
+        );
+        add_given(
+            &mut body,
+            [("fromDate", earliest(request).map(|it| it.date_naive().to_string()))],
         );
         Ok(endpoint.post(&["v1", "search"], &body).bearer_auth(endpoint.key()))
     }

@@ -8,13 +8,16 @@ mod linkup;
 mod name;
 mod reply;
 mod searxng;
+mod serper;
 mod tavily;
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use async_trait::async_trait;
 pub use builder::SearchServiceBuilder;
+use chrono::{DateTime, Utc};
 pub use name::ServiceName;
 use reply::Reply;
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
@@ -37,9 +40,13 @@ trait Wire: Send + Sync {
     ) -> Result<RequestBuilder, SearchError>;
 
     fn read(&self, reply: &Reply) -> Result<SearchOutput, SearchError>;
+
+    fn filters_by_recency(&self) -> bool {
+        true
+    }
 }
 
-/// Brave, Exa, Tavily, Linkup, SearXNG or Cloudflare, as a [`SearchSource`].
+/// Brave, Exa, Tavily, Linkup, SearXNG, Cloudflare or Serper, as a [`SearchSource`].
 ///
 /// Requests follow no redirect, replies are read up to 2 MB, and the key appears in no message,
 /// log or `Debug` output.
@@ -71,6 +78,7 @@ impl SearchService {
         }
         let mut output = self.wire.read(&reply)?;
         output.metadata.query.clone_from(&request.query);
+        output.metadata.recency = request.recency.filter(|_| self.wire.filters_by_recency());
         Ok(output)
     }
 
@@ -143,7 +151,26 @@ fn add_domains(
     if (1..=include.1).contains(&request.include_domains.len()) {
         body[include.0] = request.include_domains.clone().into();
     }
-    if !request.exclude_domains.is_empty() {
+    if !request.exclude_domains.is_empty() && exclude.1 > 0 {
         body[exclude.0] = request.exclude_domains.iter().take(exclude.1).cloned().collect();
     }
+}
+
+/// Adds the fields that have a value.
+fn add_given<const N: usize>(body: &mut Value, fields: [(&str, Option<String>); N]) {
+    for (name, value) in fields {
+        if let Some(value) = value {
+            body[name] = value.into();
+        }
+    }
+}
+
+/// The start of the time that results may date from.
+fn earliest(request: &SearchRequest) -> Option<DateTime<Utc>> {
+    Some(SystemTime::now().checked_sub(request.recency?.duration())?.into())
+}
+
+/// The query, for a service that has no field for the model's `site`.
+fn query_with_site(query: &str, request: &SearchRequest) -> String {
+    request.site.as_ref().map_or(query.to_owned(), |site| format!("{query} site:{site}"))
 }

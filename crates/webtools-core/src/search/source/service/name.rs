@@ -21,12 +21,21 @@ pub enum ServiceName {
     Searxng,
     /// Cloudflare's Web Search API: `CLOUDFLARE_API_TOKEN` and `CLOUDFLARE_ACCOUNT_ID`.
     Cloudflare,
+    /// Serper: `SERPER_API_KEY`.
+    Serper,
 }
 
 impl ServiceName {
     /// In the order in which the environment is searched.
-    pub(super) const ALL: [Self; 6] =
-        [Self::Brave, Self::Exa, Self::Tavily, Self::Linkup, Self::Searxng, Self::Cloudflare];
+    pub(super) const ALL: [Self; 7] = [
+        Self::Brave,
+        Self::Exa,
+        Self::Tavily,
+        Self::Linkup,
+        Self::Searxng,
+        Self::Cloudflare,
+        Self::Serper,
+    ];
 
     /// The name in lower case, as it stands in an output's `provider`.
     pub fn as_str(self) -> &'static str {
@@ -37,6 +46,7 @@ impl ServiceName {
             Self::Linkup => "linkup",
             Self::Searxng => "searxng",
             Self::Cloudflare => "cloudflare",
+            Self::Serper => "serper",
         }
     }
 
@@ -48,6 +58,7 @@ impl ServiceName {
             Self::Linkup => Some("https://api.linkup.so"),
             Self::Searxng => None,
             Self::Cloudflare => Some("https://api.cloudflare.com"),
+            Self::Serper => Some("https://google.serper.dev"),
         }
     }
 
@@ -59,6 +70,7 @@ impl ServiceName {
             Self::Linkup => &["LINKUP_API_KEY"],
             Self::Searxng => &[],
             Self::Cloudflare => &["CLOUDFLARE_API_TOKEN"],
+            Self::Serper => &["SERPER_API_KEY"],
         }
     }
 }

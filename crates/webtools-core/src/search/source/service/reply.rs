@@ -97,7 +97,11 @@ pub(super) fn text(value: &Value) -> Option<String> {
 
 /// A result from an entry that has a `url`.
 pub(super) fn item(entry: &Value, title: &Value, description: &Value) -> Option<SearchItem> {
-    let url = text(&entry["url"])?;
+    item_at(&entry["url"], title, description)
+}
+
+pub(super) fn item_at(url: &Value, title: &Value, description: &Value) -> Option<SearchItem> {
+    let url = text(url)?;
     let title = text(title).map_or_else(|| url.clone(), without_highlights);
     Some(SearchItem {
         description: text(description).map(without_highlights),

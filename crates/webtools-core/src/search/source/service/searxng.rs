@@ -4,7 +4,7 @@ use reqwest::RequestBuilder;
 use serde_json::Value;
 
 use super::reply::{item, text};
-use super::{Endpoint, Reply, Wire};
+use super::{Endpoint, Reply, Wire, query_with_site};
 use crate::search::{
     SearchError, SearchErrorCode as Code, SearchItem, SearchOutput, SearchRequest,
 };
@@ -22,7 +22,11 @@ impl Wire for Searxng {
     ) -> Result<RequestBuilder, SearchError> {
         let query =
             request.query.split_whitespace().map(as_plain_word).collect::<Vec<_>>().join(" ");
-        Ok(endpoint.get(&["search"], &[("q", &query), ("format", "json")]))
+        let query = query_with_site(&query, request);
+        let mut pairs = vec![("q", query.as_str()), ("format", "json")];
+        pairs.extend(request.recency.map(|it| ("time_range", it.as_str())));
+        pairs.extend(request.language.as_deref().map(|it| ("language", it)));
+        Ok(endpoint.get(&["search"], &pairs))
     }
 
     fn read(&self, reply: &Reply) -> Result<SearchOutput, SearchError> {

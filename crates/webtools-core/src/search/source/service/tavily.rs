@@ -6,11 +6,25 @@ use reqwest::RequestBuilder;
 use serde_json::{Value, json};
 
 use super::reply::{item, text};
-use super::{Endpoint, Reply, Wire, add_domains};
+use super::{Endpoint, Reply, Wire, add_domains, add_given};
 use crate::Setting;
 use crate::search::{
     SearchError, SearchErrorCode as Code, SearchItem, SearchOutput, SearchRequest,
 };
+
+/// In both lists together. Its makers advise no more, and long lists have given no results.
+const MAX_DOMAINS: usize = 20;
+/// It takes a country by name, and refuses one that it does not know.
+const COUNTRIES: &str = "AE united arab emirates, AR argentina, AT austria, AU australia, \
+    BD bangladesh, BE belgium, BG bulgaria, BR brazil, CA canada, CH switzerland, CL chile, CN china, \
+    CO colombia, CZ czech republic, DE germany, DK denmark, EE estonia, EG egypt, ES spain, \
+    FI finland, FR france, GB united kingdom, GR greece, HR croatia, HU hungary, ID indonesia, \
+    IE ireland, IL israel, IN india, IS iceland, IT italy, JP japan, KE kenya, KR south korea, \
+    LT lithuania, LU luxembourg, LV latvia, MA morocco, MX mexico, MY malaysia, NG nigeria, \
+    NL netherlands, NO norway, NZ new zealand, PE peru, PH philippines, PK pakistan, PL poland, \
+    PT portugal, RO romania, RS serbia, RU russia, SA saudi arabia, SE sweden, SG singapore, \
+    SI slovenia, SK slovakia, TH thailand, TR turkey, TW taiwan, UA ukraine, US united states, \
+    VN vietnam, ZA south africa";
 
 pub(super) struct Tavily;
 
@@ -22,7 +36,23 @@ impl Wire for Tavily {
     ) -> Result<RequestBuilder, SearchError> {
         let mut body =
             json!({"query": request.query, "max_results": request.limit, "search_depth": "basic"});
-        add_domains(&mut body, request, ("include_domains", 300), ("exclude_domains", 150));
+        let included =
+            Some(request.include_domains.len()).filter(|count| (1..=MAX_DOMAINS).contains(count));
+        let room = MAX_DOMAINS - included.unwrap_or(0);
+        add_domains(
+            &mut body,
+            request,
+            ("include_domains", MAX_DOMAINS),
+            ("exclude_domains", room),
+        );
+        let filters = [
+            // With no mode, other sites come in and push out the allowed ones.
+            ("include_domains_mode", included.map(|_| "restrict".to_owned())),
+            ("time_range", request.recency.map(|it| it.to_string())),
+            ("country", request.country.as_deref().and_then(country_name)),
+            ("language", request.language.as_deref().map(language)),
+        ];
+        add_given(&mut body, filters);
         let post = endpoint.post(&["search"], &body).header("x-client-name", "webtools");
         Ok(match &endpoint.key {
             Some(key) => post.bearer_auth(key),
@@ -40,6 +70,18 @@ impl Wire for Tavily {
             reply.list("/results").or(is_empty.then_some(&[])).ok_or_else(|| failure(reply))?;
         Ok(reply.output(results.iter().filter_map(result)))
     }
+}
+
+fn country_name(code: &str) -> Option<String> {
+    COUNTRIES
+        .split(", ")
+        .find_map(|entry| entry.strip_prefix(code)?.strip_prefix(' '))
+        .map(str::to_owned)
+}
+
+/// Only Chinese is known to take a region.
+fn language(tag: &str) -> String {
+    tag.split('-').next().filter(|&it| it != "zh").unwrap_or(tag).to_lowercase()
 }
 
 fn result(entry: &Value) -> Option<SearchItem> {

@@ -1,0 +1,176 @@
+//! One call's way to its answer: which version of the page, and which part of that.
+
+use std::time::Duration;
+
+use url::Url;
+use webtools_convert::Format;
+
+use super::contract::{FetchError, FetchInput, FetchOutput};
+use super::deadline::within_deadline;
+use super::page::{Bookmark, Findings, Page, Room, WindowSize};
+use super::source::{Pages, Wanted};
+use crate::Conversation;
+
+const TEXT_CHANGED: &str = "the text has changed, so offsets may have moved";
+const REDIRECTED_HERE: &str = "the redirect points to this place in the page";
+const FOUND_IN_FULL: &str = "the main content lacks this, so it is from format \"full\"";
+const AUTO_IS_CHEAPER: &str = "format \"auto\" gives this page's text in far fewer characters";
+
+/// A look at the full page ends this long before the call does, so that what there is can be given.
+const MARGIN: Duration = Duration::from_millis(250);
+
+/// Which part of a page a call is for.
+pub(super) enum Part {
+    /// The top, or the place that a fragment names.
+    Opening { fragment: Option<String> },
+    /// The text from an offset.
+    Window { offset: usize },
+    /// What `find` gives.
+    Passages { words: String },
+    /// A few passages of the main content, for a search's result.
+    Excerpts { words: String },
+}
+
+impl Part {
+    pub(super) fn of(input: FetchInput, url: &Url) -> Self {
+        match (input.find.filter(|words| !words.trim().is_empty()), input.offset) {
+            (Some(words), _) => Self::Passages { words },
+            (None, Some(offset)) => Self::Window { offset },
+            (None, None) => Self::Opening { fragment: url.fragment().map(str::to_owned) },
+        }
+    }
+
+    /// Whether it goes on with a page that the conversation may have begun.
+    fn continues(&self) -> bool {
+        !matches!(self, Self::Opening { .. } | Self::Window { offset: 0 })
+    }
+}
+
+pub(super) struct Reading<'a> {
+    pub(super) pages: &'a Pages,
+    pub(super) conversation: &'a Conversation,
+    pub(super) window: WindowSize,
+    pub(super) wanted: Wanted,
+}
+
+impl Reading<'_> {
+    pub(super) async fn read(self, part: Part) -> Result<FetchOutput, FetchError> {
+        let continues = part.continues();
+        let (page, bookmark) = self.version_for(&part).await?;
+        // An error page is kept only for its own later windows, so that a retry gets past it.
+        let is_kept = page.is_settled() || (!continues && !self.window.holds(&page));
+        let has_moved = is_kept && self.remember(bookmark.clone()) && continues;
+        let mut output = self.cut(&page, &bookmark, part).await;
+        output.notes.extend(page.is_html_source().then(|| AUTO_IS_CHEAPER.into()));
+        output.notes.extend(has_moved.then(|| TEXT_CHANGED.into()));
+        Ok(self.window.fit(output))
+    }
+
+    async fn version_for(&self, part: &Part) -> Result<(Page, Bookmark), FetchError> {
+        let (wanted, key) = (&self.wanted, self.wanted.key());
+        let own = self.conversation.bookmark(&key);
+        if let Some(bookmark) = own.as_ref().filter(|_| part.continues())
+            && let Some(page) = self.pages.at(bookmark, wanted).await
+            // A `find` that is repeated after an error page is a retry.
+            && (page.is_settled() || matches!(part, Part::Window { .. }))
+        {
+            return Ok((page, bookmark.clone()));
+        }
+        // Opening a page again asks whether it has changed, and turning to another format does not.
+        let page = match self.conversation.bookmark_in_any_format(&key.url) {
+            Some(other) if own.is_none() => self.pages.beside(&other, wanted).await?,
+            _ => self.pages.current(wanted).await?,
+        };
+        let bookmark = Bookmark::new(key, page.final_url(), page.version());
+        Ok((page, bookmark))
+    }
+
+    /// Makes the conversation's offsets count in this version. `true` if they had counted in another.
+    fn remember(&self, bookmark: Bookmark) -> bool {
+        let earlier = self.conversation.bookmark(&bookmark.key);
+        let has_changed = earlier.is_some_and(|earlier| earlier.version != bookmark.version);
+        self.conversation.keep(bookmark);
+        has_changed
+    }
+
+    async fn cut(&self, page: &Page, bookmark: &Bookmark, part: Part) -> FetchOutput {
+        match part {
+            Part::Window { offset } => page.window(offset, self.window.chars),
+            Part::Opening { fragment } => self.open(page, bookmark, fragment).await,
+            Part::Excerpts { words } => find(page, &words, Room::RESULT).await.output,
+            Part::Passages { words } => {
+                let main = find(page, &words, Room::CALL).await;
+                // One common word of several is no match either.
+                let is_better = |full: &Findings| {
+                    let is_only = main.output.matches.is_empty() && !full.output.matches.is_empty();
+                    is_only || (full.share > 0.5 && full.share > main.share)
+                };
+                if main.share <= 0.5
+                    && let Some(full) = self.full_page(page, bookmark).await
+                    && let Some(found) =
+                        Some(find(&full, &words, Room::CALL).await).filter(is_better)
+                {
+                    return self.taken_from(&full, found.output);
+                }
+                main.output
+            }
+        }
+    }
+
+    /// As in a browser, a redirect's fragment comes first.
+    async fn open(
+        &self,
+        page: &Page,
+        bookmark: &Bookmark,
+        fragment: Option<String>,
+    ) -> FetchOutput {
+        let chars = self.window.chars;
+        let landing = page.landing.as_ref().filter(|&landing| Some(landing) != fragment.as_ref());
+        if let Some(landing) = landing
+            && let Some(mut output) = section(page, landing, chars).await.filter(|it| it.offset > 0)
+        {
+            output.notes.push(REDIRECTED_HERE.into());
+            return output;
+        }
+        let Some(fragment) = fragment else { return page.window(0, chars) };
+        if let Some(output) = section(page, &fragment, chars).await {
+            return output;
+        }
+        if let Some(full) = self.full_page(page, bookmark).await
+            && let Some(output) = section(&full, &fragment, chars).await
+        {
+            return self.taken_from(&full, output);
+        }
+        page.off_thread(move |page, _| page.near_miss(&fragment, chars)).await
+    }
+
+    /// All of a page whose main content this is. If that fails, the main content must do.
+    async fn full_page(&self, main: &Page, bookmark: &Bookmark) -> Option<Page> {
+        let deadline = self.wanted.deadline.checked_sub(MARGIN)?;
+        let wanted =
+            (main.is_main_content() && main.is_settled()).then(|| self.wanted_in_full())?;
+        let full = within_deadline(deadline, None, self.pages.beside(bookmark, &wanted)).await;
+        full.ok().filter(Page::is_settled)
+    }
+
+    fn wanted_in_full(&self) -> Wanted {
+        Wanted { format: Format::Full, ..self.wanted.clone() }
+    }
+
+    fn taken_from(&self, full: &Page, mut output: FetchOutput) -> FetchOutput {
+        output.notes.push(FOUND_IN_FULL.into());
+        let bookmark = Bookmark::new(self.wanted_in_full().key(), full.final_url(), full.version());
+        output.notes.extend(self.remember(bookmark).then(|| TEXT_CHANGED.into()));
+        output
+    }
+}
+
+async fn find(page: &Page, words: &str, room: Room) -> Findings {
+    let words = words.to_owned();
+    page.off_thread(move |page, is_wanted| page.find_while(&words, room, is_wanted)).await
+}
+
+async fn section(page: &Page, fragment: &str, chars: usize) -> Option<FetchOutput> {
+    let fragment = fragment.to_owned();
+    page.off_thread(move |page, _| page.section(&fragment, chars)).await
+}
