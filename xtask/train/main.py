@@ -15,7 +15,8 @@ from network import Lesson, fit_network
 FOLDS = 5
 CREDIT = (
     "Trained on WCXB, the Web Content eXtraction Benchmark by Murrough Foley (CC-BY-4.0), the "
-    "benchmark of OpenDataLab's magic-html (Apache-2.0) and Zyte's article extraction benchmark (MIT)"
+    "benchmark of OpenDataLab's magic-html (Apache-2.0) and Zyte's article extraction "
+    "benchmark (MIT)"
 )
 
 
