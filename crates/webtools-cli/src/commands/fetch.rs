@@ -25,7 +25,7 @@ pub(crate) struct Args {
     #[arg(long, default_value_t)]
     format: Format,
     /// Print the passages that best match these words
-    #[arg(long, value_name = "WORDS")]
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
     find: Option<String>,
     /// Print the whole content, with no header or wrapper
     #[arg(long, conflicts_with_all = ["offset", "find"])]

@@ -10,7 +10,7 @@ use super::sections::{SectionKind, Sections};
 
 /// A value with no more than this, less its spacing, is read as one.
 const LARGEST_WHOLE: usize = 700;
-/// A string or a list of plain values is a part of its own from this length.
+/// A string, or a list of plain values in another list, is a part of its own from this length.
 const SHORTEST_APART: usize = 200;
 
 /// A string with its quotes, a bracket, or any other value. Commas and colons are passed over.
@@ -90,9 +90,10 @@ pub(super) fn sections(text: &str) -> Sections {
 fn add_entries(text: &str, at: usize, is_top: bool, sections: &mut Sections) {
     for (entry, nth) in entries(text, at).zip(0..u32::MAX) {
         let kind = if entry.key.is_empty() { SectionKind::Item(nth) } else { SectionKind::Member };
+        let is_list = text[entry.value.clone()].starts_with('[');
         let is_apart = entry.has_object
             || entry.size >= SHORTEST_APART
-            || (is_top && kind == SectionKind::Member);
+            || ((is_top || is_list) && kind == SectionKind::Member);
         if is_apart && sections.open(kind, None, entry.key, entry.value.end) {
             if entry.size > LARGEST_WHOLE {
                 add_entries(text, entry.value.start, false, sections);

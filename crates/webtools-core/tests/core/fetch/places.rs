@@ -181,3 +181,20 @@ async fn the_header_of_a_csv_file_is_its_column_names() {
         assert_eq!(found.await.matches[0].table_header.as_deref(), Some("port,depth"), "{above}");
     }
 }
+
+#[tokio::test]
+async fn a_key_that_is_asked_for_in_full_comes_before_a_longer_one() {
+    let operation = |prose: usize| {
+        let reply = json!({"description": "All is well with the pet. ".repeat(prose)});
+        json!({"parameters": [{"name": "limit"}], "responses": {"200": reply}})
+    };
+    let path = |prose| json!({"get": operation(prose), "post": operation(prose)});
+    let paths = json!({
+        "/shops/{shop}/adopted/pets": path(30),
+        "/shops/{shop}/pets": path(900),
+        "/shops/{shop}/pets/{pet}": path(30),
+    });
+    let found = find(Reply::json(json!({"paths": paths})), "parameters of POST /shops/{shop}/pets");
+    let expected = "/paths/~1shops~1{shop}~1pets/post/parameters";
+    assert_eq!(found.await.matches[0].path.as_deref(), Some(expected));
+}

@@ -38,6 +38,8 @@ fn the_word_itself_comes_before_one_that_looks_like_it() {
     let cases = [
         ("Con ma ở đây.", "Con mã ở đây.", "mã"),
         ("Fixed in 4.18.21.", "Fixed in 4.18.2.", "4.18.2"),
+        ("A test, a test, a test.", "The latest one.", "latest"),
+        ("This flag is long.", "Pass the -A flag.", "-A flag"),
         ("Call push_mut to add.", "Call push to add.", "push"),
         ("The module warnings.", "Call warnings.warn here.", "warnings.warn"),
         ("The tide is high.", "It is high tide.", "high tide"),

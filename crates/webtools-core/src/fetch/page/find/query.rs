@@ -57,7 +57,8 @@ impl Query {
             } else {
                 written.clone()
             };
-            let is_filler = STOP_WORDS.split_whitespace().any(|stop| stop == written);
+            let is_flag = || query.split_whitespace().any(|it| it.strip_prefix('-') == Some(word));
+            let is_filler = STOP_WORDS.split_whitespace().any(|stop| stop == written) && !is_flag();
             // Such a letter is in most words, unless it is all that was asked.
             let says_nothing = piece == Piece::Letter
                 && word.starts_with(is_unspaced_alphabet)
@@ -120,6 +121,10 @@ impl Query {
             // Figures that are spelt alike are different figures.
             let may_be_near =
                 !term.is_filler && !term.written.contains(|c: char| c.is_numeric() || c == '_');
+            // A short ending in common is only a rhyme.
+            let is_rhyme =
+                shared == LEAST_SHARED && word.chars().next() != term.written.chars().next();
+            let is_alike = shared >= LEAST_SHARED && likeness >= LEAST_LIKENESS && !is_rhyme;
             let differs_in_accents = || {
                 let is_short = word.chars().count() <= SHORT_WORD;
                 is_short && !term.written.is_ascii() && bare(word) == bare(&term.written)
@@ -128,7 +133,7 @@ impl Query {
                 1.0
             } else if term.stem == stem {
                 if differs_in_accents() { OTHER_ACCENTS } else { INFLECTED }
-            } else if may_be_near && shared >= LEAST_SHARED && likeness >= LEAST_LIKENESS {
+            } else if may_be_near && is_alike {
                 likeness * SPELT_ALIKE
             } else {
                 return None;

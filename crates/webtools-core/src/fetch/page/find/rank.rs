@@ -20,7 +20,7 @@ const ASIDE: f32 = 0.3;
 const PART: f32 = 0.7;
 /// What a word on a passage's path counts for, in words of its text.
 const MENTIONS_IN_A_NAME: f32 = 3.0;
-/// A name speaks in full for a section of up to this many bytes.
+/// A heading says less about each passage once its section has more bytes than this.
 const FULL_REACH: f32 = 5000.0;
 const NAME_BONUS: f32 = 2.0;
 const PHRASE_BONUS: f32 = 0.5;
@@ -60,6 +60,18 @@ struct Name {
     coverage: f32,
 }
 
+impl Name {
+    /// How much it says about each passage of its section, and how fully it was asked for.
+    fn force(&self, section: &Section) -> (f32, f32) {
+        if section.is_json() {
+            // A key is exact: `/pets/{id}` is not `/pets`, however much it holds.
+            let exactness = if self.coverage < 1.0 { ASIDE } else { 1.0 };
+            return (1.0, exactness * self.coverage.powi(2));
+        }
+        ((FULL_REACH / section.range().len() as f32).sqrt().min(1.0), self.coverage.powi(2))
+    }
+}
+
 /// A passage that has a term, or stands under a name that has one.
 struct Candidate<'a> {
     passage: &'a Passage,
@@ -97,6 +109,7 @@ impl Ranker<'_> {
                 candidates.push(Candidate { passage, hits, length });
             }
         }
+        discount_lookalikes(&mut candidates);
         let rarity = self.rarity(&candidates, passages.len());
         let usual_length = (total_length as f32 / passages.len() as f32).max(1.0);
         let score = |candidate| self.score(candidate, &names, &rarity, usual_length);
@@ -130,11 +143,9 @@ impl Ranker<'_> {
         let (mut on_path, mut in_full) = (vec![0.0; rarity.len()], vec![0.0; rarity.len()]);
         let (mut named, mut path_terms) = (None, 0);
         for (nth, name) in names.over(passage, self.sections) {
-            // A name says less about each passage, the more of them it stands over.
-            let size = self.sections.all[*nth].range().len();
-            let reach = (FULL_REACH / size as f32).sqrt().min(1.0);
+            let (reach, fullness) = name.force(&self.sections.all[*nth]);
             raise(&mut on_path, &name.hits, reach);
-            raise(&mut in_full, &name.hits, reach * name.coverage.powi(2));
+            raise(&mut in_full, &name.hits, reach * fullness);
             named = named.or((name.coverage >= 0.5).then_some(*nth));
             path_terms |= terms_of(&name.hits);
         }
@@ -229,6 +240,16 @@ impl Ranker<'_> {
         let coverage = covered.sum::<f32>() / words.len().max(1) as f32;
         hits.retain(|hit| coverage == 1.0 || !self.query.terms[hit.term].is_filler);
         Name { hits, coverage }
+    }
+}
+
+/// Where a page has a term itself, a word that looks like it is seldom a form of it.
+fn discount_lookalikes(candidates: &mut [Candidate<'_>]) {
+    let present = candidates.iter().fold(0, |terms, it| terms | terms_of(&it.hits));
+    for hit in candidates.iter_mut().flat_map(|it| &mut it.hits) {
+        if hit.weight < PART && present >> hit.term & 1 == 1 {
+            hit.weight *= ASIDE;
+        }
     }
 }
 
