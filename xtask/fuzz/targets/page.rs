@@ -15,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         Page::new("https://a.test/", converted).with_header("content-type", content_type)
     };
     let chars = text.chars().count();
-    for page in ["text/markdown", "text/csv", "text/plain"].map(served_as) {
+    for page in ["text/markdown", "text/csv", "text/plain", "application/json"].map(served_as) {
         assert_eq!(read_through(&page, 1 + chars / (2 + words.len() % 7)), text);
 
         let found = page.find(words);
