@@ -1,6 +1,7 @@
 //! The SearXNG source against a real server. `docs/search.md` has the set-up.
 
-use webtools_core::search::{SearchErrorCode, SearchService};
+use webtools_core::WebSearch;
+use webtools_core::search::{Recency, SearchErrorCode, SearchInput, SearchService};
 
 use super::ask;
 use crate::support::direct;
@@ -28,4 +29,17 @@ async fn a_real_server_gives_results_no_results_and_failures() {
         *broken.code() == SearchErrorCode::Unavailable && broken.message().contains("tides"),
         "{broken}"
     );
+}
+
+#[tokio::test]
+#[ignore = "needs a searx server that runs searx.yml"]
+async fn a_real_server_takes_the_filters() {
+    let service = SearchService::searxng("http://127.0.0.1:18888").network(direct()).build();
+    let tool = WebSearch::builder(service.unwrap()).language("pt-BR").build().unwrap();
+    let on_site = tool.search(SearchInput::new("tides").site("a.test")).await.unwrap();
+    assert_eq!(on_site.items[0].description.as_deref(), Some("Asked: tides site:a.test"));
+
+    // Its one engine cannot filter by time, and so is not asked.
+    let recent = tool.search(SearchInput::new("tides").recency(Recency::Week)).await.unwrap();
+    assert!(recent.items.is_empty() && recent.render().contains("leaving out site or recency"));
 }
