@@ -38,8 +38,7 @@ impl ResultReader {
                 tokio::time::timeout_at(deadline.into(), fetch.excerpts(&item.url, &words));
             item.passages = passages.await.ok().and_then(Result::ok).unwrap_or_default();
         };
-        let reads: Vec<_> =
-            output.items.iter_mut().take(self.count).map(|item| read(item)).collect();
+        let reads: Vec<_> = output.items.iter_mut().take(self.count).map(read).collect();
         join_all(reads).await;
     }
 }
