@@ -58,6 +58,7 @@ fn flag(setting: Setting) -> Option<&'static str> {
         Setting::Country => "--country",
         Setting::SearchLanguage => "--search-language",
         Setting::ReadResults => "--read-results",
+        Setting::Browser => "--browser-path and --browser-pages",
         // The message for `TrustProxyDns` names its flag already.
         _ => return None,
     })

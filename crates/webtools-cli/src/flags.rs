@@ -4,6 +4,7 @@ use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use webtools_browser::Browser;
 use webtools_core::fetch::{self, WebFetchBuilder};
 use webtools_core::policy::StaticLookup;
 use webtools_core::search::{self, SearchService, ServiceName};
@@ -94,6 +95,15 @@ pub(crate) struct FetchFlags {
     /// How much memory the converted pages may take; 0 turns the cache off
     #[arg(long, value_name = "N", default_value_t = fetch::DEFAULT_CACHE_BYTES)]
     cache_bytes: usize,
+    /// Render pages that need JavaScript, with an installed Chrome, Chromium or Edge
+    #[arg(long)]
+    pub(crate) browser: bool,
+    /// Like --browser, with this program
+    #[arg(long, value_name = "PROGRAM")]
+    browser_path: Option<PathBuf>,
+    /// How many pages the browser has open at once
+    #[arg(long, value_name = "N", default_value_t = webtools_browser::DEFAULT_MAX_PAGES)]
+    browser_pages: usize,
 }
 
 impl FetchFlags {
@@ -117,7 +127,14 @@ impl FetchFlags {
             .max_redirects(self.max_redirects)
             .maybe(self.language.as_ref(), WebFetchBuilder::language)
             .cache_time(Duration::from_secs(self.cache_seconds))
-            .cache_bytes(self.cache_bytes))
+            .cache_bytes(self.cache_bytes)
+            .maybe(self.browser(), WebFetchBuilder::browser))
+    }
+
+    fn browser(&self) -> Option<Browser> {
+        let browser = Browser::new().max_pages(self.browser_pages);
+        (self.browser || self.browser_path.is_some())
+            .then(|| browser.maybe(self.browser_path.as_ref(), Browser::path))
     }
 }
 

@@ -72,9 +72,7 @@ fn main() -> ExitCode {
         return status;
     }
     let cli = Cli::parse();
-    if cli.verbose {
-        log_to_stderr();
-    }
+    log_to_stderr(cli.verbose);
     let outcome = tokio::runtime::Runtime::new().map_err(Failure::Io).and_then(|runtime| {
         let outcome = runtime.block_on(cli.command.run());
         // A name lookup that outlived its deadline would otherwise keep the process alive.
@@ -96,11 +94,15 @@ fn main() -> ExitCode {
     }
 }
 
-fn log_to_stderr() {
-    let lines =
-        tracing_subscriber::fmt::layer().with_writer(io::stderr).with_span_events(FmtSpan::CLOSE);
+fn log_to_stderr(is_verbose: bool) {
+    let lines = tracing_subscriber::fmt::layer().with_writer(io::stderr);
+    let (lines, level) = if is_verbose {
+        (lines.with_span_events(FmtSpan::CLOSE).boxed(), LevelFilter::DEBUG)
+    } else {
+        (lines.without_time().with_target(false).boxed(), LevelFilter::WARN)
+    };
     tracing_subscriber::registry()
         .with(lines)
-        .with(Targets::new().with_target("webtools", LevelFilter::DEBUG))
+        .with(Targets::new().with_target("webtools", level))
         .init();
 }

@@ -97,6 +97,7 @@ pub struct Input<'a> {
     pub(crate) url: Option<Url>,
     pub(crate) format: Format,
     pub(crate) truncated: bool,
+    pub(crate) rendered: bool,
     pub(crate) deadline: Option<Instant>,
     kind: Option<Kind>,
     first_page: Option<u32>,
@@ -112,6 +113,7 @@ impl<'a> Input<'a> {
             url: None,
             format: Format::Auto,
             truncated: false,
+            rendered: false,
             deadline: None,
             kind: None,
             first_page: None,
@@ -154,6 +156,13 @@ impl<'a> Input<'a> {
     /// Says that the body was cut short, so that half a character at its end is dropped.
     pub fn truncated(mut self, truncated: bool) -> Self {
         self.truncated = truncated;
+        self
+    }
+
+    /// Says that this HTML is a browser's copy of a page whose scripts have run, with the `hidden`
+    /// attribute on all that it did not show. Links to `#/routes` are then kept.
+    pub fn rendered(mut self, rendered: bool) -> Self {
+        self.rendered = rendered;
         self
     }
 

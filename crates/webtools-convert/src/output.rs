@@ -22,6 +22,8 @@ pub enum Via {
     Text,
     /// The body was asked for as served.
     Raw,
+    /// A browser ran the page's scripts, and what they showed was converted.
+    Rendered,
 }
 
 /// A converted body.
@@ -50,7 +52,7 @@ pub struct Converted {
     /// What the page or document says about itself.
     #[serde(default, skip_serializing_if = "Metadata::is_empty")]
     pub metadata: Metadata,
-    /// Whether the page shows next to nothing until its scripts have run.
+    /// Whether the page shows little until its scripts have run.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub needs_scripts: bool,
     /// The pages of a PDF, counted from 1, that were read and are pictures with no text.

@@ -44,6 +44,16 @@ impl Arguments {
         self.given(field).map(read).transpose()
     }
 
+    /// Anything else is no, since a tool that does not offer the field must not fail over it.
+    pub(crate) fn is_true(&self, field: &str) -> bool {
+        match self.given(field) {
+            Some(Value::String(text)) => {
+                ["true", "yes", "1"].contains(&&*text.trim().to_lowercase())
+            }
+            value => value.is_some_and(|value| *value == true || *value == 1),
+        }
+    }
+
     fn given(&self, field: &str) -> Option<&Value> {
         self.0.get(field).filter(|value| !is_blank(value))
     }

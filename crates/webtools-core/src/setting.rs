@@ -65,6 +65,8 @@ pub enum Setting {
     SearchLanguage,
     /// How many of a search's results are read.
     ReadResults,
+    /// The browser that runs a page's scripts.
+    Browser,
 }
 
 /// A setting that cannot be used.
@@ -75,7 +77,8 @@ pub struct BuildError {
 }
 
 impl BuildError {
-    pub(crate) fn new(setting: Setting, message: impl Into<String>) -> Self {
+    /// For a part that checks settings of its own. The message says what to change.
+    pub fn new(setting: Setting, message: impl Into<String>) -> Self {
         Self { setting, message: message.into() }
     }
 

@@ -27,6 +27,9 @@ pub(crate) struct Args {
     /// Print the passages that best match these words
     #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
     find: Option<String>,
+    /// Run the page's JavaScript even if it does not seem to need it; implies --browser
+    #[arg(long)]
+    render: bool,
     /// Print the whole content, with no header or wrapper
     #[arg(long, conflicts_with_all = ["offset", "find"])]
     all: bool,
@@ -39,18 +42,21 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) async fn run(self) -> Result<(), Failure> {
+    pub(crate) async fn run(mut self) -> Result<(), Failure> {
+        self.fetch.browser |= self.render;
         let tool = self.fetch.builder(&self.common)?.build()?;
         let input = FetchInput::new(&self.url)
             .format(self.format)
+            .render(self.render)
             .maybe(self.offset, FetchInput::offset)
             .maybe(self.find, FetchInput::find);
         let reading = async {
-            if self.all {
-                Ok(tool.page_as(&self.url, self.format).await?.window(0, usize::MAX))
-            } else {
-                tool.fetch(input).await
-            }
+            let page = match (self.all, self.render) {
+                (false, _) => return tool.fetch(input).await,
+                (true, false) => tool.page_as(&self.url, self.format).await?,
+                (true, true) => tool.rendered_page(&self.url, self.format).await?,
+            };
+            Ok(page.window(0, usize::MAX))
         };
         match with_spinner("Fetching", reading).await {
             Ok(whole) if self.all => {

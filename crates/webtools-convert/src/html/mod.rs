@@ -3,7 +3,7 @@
 //! [`parse`] builds a [`dom`] with [`hints`], [`view`] says what each node is to a reader, [`select`]
 //! chooses the main content and [`render`] writes it, with the help of [`code`], [`table`] and
 //! [`math`]. A page that shows next to nothing, or whose body is [`late`], is read again for what it
-//! hides.
+//! hides, and may be a [`shell`] for its scripts to fill.
 
 mod attr;
 mod code;
@@ -16,6 +16,7 @@ mod metadata;
 mod parse;
 mod render;
 mod select;
+mod shell;
 mod table;
 mod text;
 mod view;
@@ -32,6 +33,7 @@ use crate::{Converted, Error, Format, Input, Via};
 const NEARLY_EMPTY: usize = 200;
 
 const NEEDS_SCRIPTS: &str = "the page needs JavaScript for its content";
+const PART_NEEDS_SCRIPTS: &str = "the page seems to need JavaScript for its main content";
 const READ_HIDDEN: &str = "includes hidden or noscript text, as the page shows little else";
 const READ_LATE: &str = "includes text that is hidden until a script shows it";
 const LEFT_OUT: &str = "much was left out; format \"full\" has it";
@@ -62,6 +64,10 @@ fn convert_with(html: &str, model: Option<&Model>, input: &Input<'_>) -> Result<
                 append_unshown(&mut converted, (html, page.dom), enough, input)?;
             }
         }
+        if !converted.needs_scripts && !input.rendered && shell::has_empty_root(page) {
+            converted.needs_scripts = true;
+            converted.notes.push(PART_NEEDS_SCRIPTS.into());
+        }
         Ok(converted)
     })
 }
@@ -83,6 +89,9 @@ fn with_page<T>(
     read: impl FnOnce(&View<'_>, Shows) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let dom = parse(html, Noscript::Skip, input)?;
+    if input.rendered {
+        return read(&View::new(&dom, Hidden::SkipMarked), Shows::Content);
+    }
     let page = View::new(&dom, Hidden::Skip);
     let prose = select::prose_length(&page, NEARLY_EMPTY);
     if prose >= NEARLY_EMPTY {

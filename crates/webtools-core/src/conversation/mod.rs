@@ -56,6 +56,12 @@ struct State {
     pages: VecDeque<Bookmark>,
 }
 
+impl State {
+    fn allows(&self, url: &str) -> bool {
+        !self.seen_urls_only || self.seen_urls.contains(url) || self.supplied_urls.contains(url)
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Budget {
     used: usize,
@@ -137,16 +143,19 @@ impl Conversation {
     pub(crate) fn admit_fetch(&self, url: &Url) -> Result<(), FetchError> {
         let url = without_fragment(url);
         let mut state = self.state();
-        let is_seen = state.seen_urls.contains(url) || state.supplied_urls.contains(url);
-        let is_unseen = state.seen_urls_only && !is_seen;
-        let (code, message) = if is_unseen && state.fetches.has_room() {
-            (FetchErrorCode::UnseenUrl, "neither the host nor an earlier result showed this URL")
+        if !state.allows(url) && state.fetches.has_room() {
+            Err(FetchError::unseen(url))
         } else if !state.fetches.spend() {
-            (FetchErrorCode::BudgetSpent, "the conversation has made all of its fetches")
+            let message = "the conversation has made all of its fetches";
+            Err(FetchError::new(FetchErrorCode::BudgetSpent, message).with_url(url))
         } else {
-            return Ok(());
-        };
-        Err(FetchError::new(code, message).with_url(url))
+            Ok(())
+        }
+    }
+
+    /// Whether the rule on seen URLs lets this one pass, with its `#/route`.
+    pub(crate) fn allows(&self, url: &str) -> bool {
+        self.state().allows(url)
     }
 
     pub(crate) fn admit_search(&self) -> Result<(), SearchError> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use url::Url;
 
+use crate::fetch::contract::AppRoute;
 use crate::policy::without_fragment;
 
 /// More than the URLs in a million tokens, so that none is forgotten while a model can still see it.
@@ -31,7 +32,13 @@ impl RecentUrls {
     }
 
     pub(super) fn add(&mut self, urls: &[Url]) {
-        urls.iter().for_each(|url| self.push(without_fragment(url).into()));
+        for url in urls {
+            let plain = without_fragment(url);
+            self.push(plain.into());
+            if let Some(route) = AppRoute::of(url) {
+                self.push(AppRoute::add_to(plain, Some(&route)).into());
+            }
+        }
         while self.bytes > MOST_BYTES
             && let Some((_, oldest)) = self.by_turn.pop_first()
         {

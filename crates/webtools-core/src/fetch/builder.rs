@@ -8,7 +8,7 @@ use super::contract::{DEFAULT_CACHE_BYTES, DEFAULT_CACHE_TIME, DEFAULT_TIMEOUT, 
 use super::converter::{Converter, LocalConverter};
 use super::download::{DownloadSettings, Downloader, HopLayer};
 use super::page::WindowSize;
-use super::source::{FetchSource, HttpSource, Pages};
+use super::source::{FetchSource, HttpSource, Pages, Renderer};
 use super::tool::WebFetch;
 use crate::definition::Label;
 use crate::policy::{Gate, Lookup, PolicySettings, UrlHook};
@@ -39,6 +39,7 @@ struct ToolSettings {
     timeout: Duration,
     cache_time: Duration,
     cache_bytes: usize,
+    has_browser: bool,
 }
 
 /// Marks a [`WebFetchBuilder`] whose pages come from the web, under the policy.
@@ -47,6 +48,7 @@ pub struct BuiltInSource {
     hook: Option<Arc<dyn UrlHook>>,
     download: DownloadSettings,
     converter: Arc<dyn Converter>,
+    browser: Option<Arc<dyn Renderer>>,
 }
 
 /// Marks a [`WebFetchBuilder`] whose pages come from the host's own [`FetchSource`].
@@ -69,6 +71,7 @@ impl WebFetch {
             hook: None,
             download: DownloadSettings::default(),
             converter: Arc::new(LocalConverter::new()),
+            browser: None,
         })
     }
 
@@ -88,6 +91,7 @@ impl<Source> WebFetchBuilder<Source> {
             timeout: DEFAULT_TIMEOUT,
             cache_time: DEFAULT_CACHE_TIME,
             cache_bytes: DEFAULT_CACHE_BYTES,
+            has_browser: false,
         };
         Self { tool, source }
     }
@@ -214,6 +218,14 @@ impl WebFetchBuilder<BuiltInSource> {
         self
     }
 
+    /// Renders the pages that need JavaScript, and those that the model asks it to. The crate
+    /// `webtools-browser` has the browser.
+    pub fn browser(mut self, browser: impl Renderer) -> Self {
+        self.source.browser = Some(Arc::new(browser));
+        self.tool.has_browser = true;
+        self
+    }
+
     /// Adds a layer to every request that is sent. Calls add up, and layers run in their order.
     pub fn layer(mut self, layer: impl HopLayer) -> Self {
         self.source.download.layers.push(Box::new(layer));
@@ -226,10 +238,9 @@ impl WebFetchBuilder<BuiltInSource> {
         self,
         wrap: impl FnOnce(HttpSource) -> S,
     ) -> WebFetchBuilder<CustomSource> {
-        let converter = Arc::clone(&self.source.converter);
-        let gated = self.source.into_downloader(self.tool.timeout).map(|downloader| {
-            let gate = Arc::clone(downloader.gate());
-            (gate, Arc::new(wrap(HttpSource::new(downloader, converter))) as Arc<dyn FetchSource>)
+        let gated = self.source.into_source(self.tool.timeout).map(|source| {
+            let gate = Arc::clone(source.downloader().gate());
+            (gate, Arc::new(wrap(source)) as Arc<dyn FetchSource>)
         });
         WebFetchBuilder { tool: self.tool, source: CustomSource(gated) }
     }
@@ -261,7 +272,8 @@ impl WebFetchBuilder<CustomSource> {
     ///
     /// A setting is out of range or malformed.
     pub fn build(self) -> Result<WebFetch, BuildError> {
-        let ToolSettings { label, page_chars, timeout, cache_time, cache_bytes } = self.tool;
+        let ToolSettings { label, page_chars, timeout, cache_time, cache_bytes, has_browser } =
+            self.tool;
         label.check()?;
         check_timeout(timeout)?;
         require(
@@ -272,11 +284,25 @@ impl WebFetchBuilder<CustomSource> {
         let (gate, source) = self.source.0?;
         let pages = Pages::new(source, cache_bytes, cache_time);
         let window = WindowSize::new(page_chars);
-        Ok(WebFetch { label, gate, pages, window, timeout, conversation: Conversation::new() })
+        Ok(WebFetch {
+            label,
+            gate,
+            pages,
+            window,
+            timeout,
+            has_browser,
+            conversation: Conversation::new(),
+        })
     }
 }
 
 impl BuiltInSource {
+    fn into_source(mut self, timeout: Duration) -> Result<HttpSource, BuildError> {
+        let (converter, browser) = (Arc::clone(&self.converter), self.browser.take());
+        browser.iter().try_for_each(Renderer::check)?;
+        Ok(HttpSource::new(self.into_downloader(timeout)?, converter, browser))
+    }
+
     fn into_downloader(self, timeout: Duration) -> Result<Downloader, BuildError> {
         check_timeout(timeout)?;
         Downloader::new(Gate::new(&self.policy, self.hook)?, self.download, timeout)

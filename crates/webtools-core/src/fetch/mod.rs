@@ -31,5 +31,7 @@ pub use contract::{
     FetchInput, FetchOutput, Heading, Match, NAME,
 };
 pub use page::{Page, Validators};
-pub use source::{FetchRequest, FetchSource, Fetched, HttpSource};
+pub use source::{
+    FetchRequest, FetchSource, Fetched, HttpSource, RenderRequest, Rendered, Renderer,
+};
 pub use webtools_convert::{Format, Metadata, Via};

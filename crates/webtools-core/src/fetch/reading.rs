@@ -5,7 +5,7 @@ use std::time::Duration;
 use url::Url;
 use webtools_convert::Format;
 
-use super::contract::{FetchError, FetchInput, FetchOutput};
+use super::contract::{AppRoute, FetchError, FetchInput, FetchOutput};
 use super::deadline::within_deadline;
 use super::page::{Bookmark, Findings, Page, Room, WindowSize};
 use super::source::{Pages, Wanted};
@@ -50,13 +50,23 @@ pub(super) struct Reading<'a> {
     pub(super) pages: &'a Pages,
     pub(super) conversation: &'a Conversation,
     pub(super) window: WindowSize,
+    pub(super) has_browser: bool,
     pub(super) wanted: Wanted,
 }
 
 impl Reading<'_> {
-    pub(super) async fn read(self, part: Part) -> Result<FetchOutput, FetchError> {
+    pub(super) async fn read(mut self, part: Part) -> Result<FetchOutput, FetchError> {
         let continues = part.continues();
+        // Scripts can send their route away, so one that the model made up never reaches them.
+        let url = self.wanted.key().url;
+        let unseen_route = self.wanted.route.take_if(|_| !self.conversation.allows(&url));
+        self.wanted.render |= self.goes_on_rendering(&part);
+        self.wanted = self.pages.narrowed(self.wanted);
         let (page, bookmark) = self.version_for(&part).await?;
+        if unseen_route.is_some() && page.is_scripted {
+            return Err(FetchError::unseen(&url));
+        }
+        self.wanted = self.wanted.as_met_by(&page);
         // An error page is kept only for its own later windows, so that a retry gets past it.
         let is_kept = page.is_settled() || (!continues && !self.window.holds(&page));
         let has_moved = is_kept && self.remember(bookmark.clone()) && continues;
@@ -64,6 +74,16 @@ impl Reading<'_> {
         output.notes.extend(page.is_html_source().then(|| AUTO_IS_CHEAPER.into()));
         output.notes.extend(has_moved.then(|| TEXT_CHANGED.into()));
         Ok(self.window.fit(output))
+    }
+
+    /// A model that asked for rendering need not say so again to read on, find, or change format.
+    fn goes_on_rendering(&self, part: &Part) -> bool {
+        let is_top = matches!(part, Part::Opening { fragment: None } | Part::Window { offset: 0 });
+        let last = self.conversation.bookmark_in_any_format(&self.wanted.key().url);
+        self.has_browser
+            && last.is_some_and(|last| {
+                last.key.render && !(is_top && last.key.format == self.wanted.format)
+            })
     }
 
     async fn version_for(&self, part: &Part) -> Result<(Page, Bookmark), FetchError> {
@@ -78,10 +98,13 @@ impl Reading<'_> {
         }
         // Opening a page again asks whether it has changed, and turning to another format does not.
         let page = match self.conversation.bookmark_in_any_format(&key.url) {
-            Some(other) if own.is_none() => self.pages.beside(&other, wanted).await?,
+            Some(other) if own.is_none() && other.key.render == key.render => {
+                self.pages.beside(&other, wanted).await?
+            }
             _ => self.pages.current(wanted).await?,
         };
-        let bookmark = Bookmark::new(key, page.final_url(), page.version());
+        let bookmark =
+            Bookmark::new(wanted.as_met_by(&page).key(), page.final_url(), page.version());
         Ok((page, bookmark))
     }
 
@@ -132,6 +155,9 @@ impl Reading<'_> {
             output.notes.push(REDIRECTED_HERE.into());
             return output;
         }
+        if let Some(route) = &self.wanted.route {
+            return open_route(page, route, chars).await;
+        }
         let Some(fragment) = fragment else { return page.window(0, chars) };
         if let Some(output) = section(page, &fragment, chars).await {
             return output;
@@ -163,6 +189,16 @@ impl Reading<'_> {
         output.notes.extend(self.remember(bookmark).then(|| TEXT_CHANGED.into()));
         output
     }
+}
+
+/// The route chose the page, so it is no miss if it names no place in it.
+async fn open_route(page: &Page, route: &AppRoute, chars: usize) -> FetchOutput {
+    if let Some(place) = route.place()
+        && let Some(output) = section(page, place, chars).await
+    {
+        return output;
+    }
+    page.window(0, chars)
 }
 
 async fn find(page: &Page, words: &str, room: Room) -> Findings {

@@ -10,7 +10,8 @@ use url::Url;
 use webtools_convert::Format;
 
 use super::contract::{
-    FetchError, FetchInput, FetchOutput, FetchSchema, Match, PdfPage, description,
+    AppRoute, BrowsingSchema, FetchError, FetchInput, FetchOutput, FetchSchema, Match, PdfPage,
+    description,
 };
 use super::deadline::within_deadline;
 use super::page::{Page, WindowSize};
@@ -19,6 +20,8 @@ use super::source::{Pages, Wanted};
 use crate::definition::Label;
 use crate::policy::{Gate, check_form, parse_url, without_fragment};
 use crate::{Conversation, ToolDefinition, ToolKind};
+
+const NO_BROWSER: &str = "not rendered, as this tool has no browser";
 
 /// The `web_fetch` tool. Clones share connections, the cache and the conversation.
 ///
@@ -38,7 +41,15 @@ pub struct WebFetch {
     pub(super) pages: Pages,
     pub(super) window: WindowSize,
     pub(super) timeout: Duration,
+    pub(super) has_browser: bool,
     pub(crate) conversation: Conversation,
+}
+
+/// The form in which a caller wants a page.
+#[derive(Clone, Copy, Default)]
+struct Form {
+    format: Format,
+    render: bool,
 }
 
 impl WebFetch {
@@ -49,7 +60,11 @@ impl WebFetch {
 
     pub(crate) fn definition_beside(&self, search_name: Option<&str>) -> ToolDefinition {
         let text = description(self.window.chars, self.gate.allowed_hosts(), search_name);
-        self.label.define::<FetchSchema>(ToolKind::Fetch, text)
+        if self.has_browser {
+            self.label.define::<BrowsingSchema>(ToolKind::Fetch, text)
+        } else {
+            self.label.define::<FetchSchema>(ToolKind::Fetch, text)
+        }
     }
 
     pub(crate) fn with_default_window_bytes(self, bytes: usize) -> Self {
@@ -78,7 +93,9 @@ impl WebFetch {
     /// Any [`FetchError`].
     pub async fn fetch(&self, input: FetchInput) -> Result<FetchOutput, FetchError> {
         let url = well_formed(&input.url)?;
-        let output = self.read(&url, input.format, Part::of(input, &url)).await?;
+        let form = Form { format: input.format, render: input.render };
+        let mut output = self.read(&url, form, Part::of(input, &url)).await?;
+        output.notes.extend((form.render && !self.has_browser).then(|| NO_BROWSER.into()));
         self.conversation.saw_page(&output);
         Ok(output)
     }
@@ -86,15 +103,15 @@ impl WebFetch {
     /// The best passages of a search's result. It counts as a fetch, and its offsets can be read on.
     pub(crate) async fn excerpts(&self, url: &str, words: &str) -> Result<Vec<Match>, FetchError> {
         let part = Part::Excerpts { words: words.to_owned() };
-        let output = self.read(&well_formed(url)?, Format::Auto, part).await?;
+        let output = self.read(&well_formed(url)?, Form::default(), part).await?;
         Ok(if output.status == 200 { output.matches } else { Vec::new() })
     }
 
-    async fn read(&self, url: &Url, format: Format, part: Part) -> Result<FetchOutput, FetchError> {
-        let Self { pages, conversation, window, .. } = self;
+    async fn read(&self, url: &Url, form: Form, part: Part) -> Result<FetchOutput, FetchError> {
+        let &Self { ref pages, ref conversation, window, has_browser, .. } = self;
         conversation.admit_fetch(url)?;
-        let read = |wanted| Reading { pages, conversation, window: *window, wanted }.read(part);
-        self.admitted(url, format, read).await
+        let read = |wanted| Reading { pages, conversation, window, has_browser, wanted }.read(part);
+        self.admitted(url, form, read).await
     }
 
     /// A whole page's main content. This is the host's own read: the policy and the cache apply,
@@ -113,8 +130,22 @@ impl WebFetch {
     ///
     /// Any [`FetchError`].
     pub async fn page_as(&self, url: &str, format: Format) -> Result<Page, FetchError> {
-        let url = well_formed(url)?;
-        self.admitted(&url, format, |wanted| async move { self.pages.current(&wanted).await }).await
+        self.whole(url, Form { format, render: false }).await
+    }
+
+    /// Like [`page_as`](Self::page_as), but a tool that has a browser runs the page's scripts even
+    /// if it does not seem to need them.
+    ///
+    /// # Errors
+    ///
+    /// Any [`FetchError`].
+    pub async fn rendered_page(&self, url: &str, format: Format) -> Result<Page, FetchError> {
+        self.whole(url, Form { format, render: true }).await
+    }
+
+    async fn whole(&self, url: &str, form: Form) -> Result<Page, FetchError> {
+        let current = |wanted| async { self.pages.current(&self.pages.narrowed(wanted)).await };
+        self.admitted(&well_formed(url)?, form, current).await
     }
 
     /// The policy's verdict on a URL as written, with no lookup and no connection. It gives the
@@ -125,7 +156,7 @@ impl WebFetch {
     /// The URL is malformed or refused.
     pub async fn check(&self, url: &str) -> Result<String, FetchError> {
         let url = well_formed(url)?;
-        let wanted = self.admitted(&url, Format::Auto, |wanted| async { Ok(wanted) }).await?;
+        let wanted = self.admitted(&url, Form::default(), |wanted| async { Ok(wanted) }).await?;
         wanted.pass.check_destination().map_err(|why| FetchError::refused(why, &url, false))?;
         Ok(without_fragment(&url).to_owned())
     }
@@ -135,7 +166,7 @@ impl WebFetch {
     async fn admitted<T, Work: Future<Output = Result<T, FetchError>>>(
         &self,
         url: &Url,
-        format: Format,
+        Form { format, render }: Form,
         work: impl FnOnce(Wanted) -> Work,
     ) -> Result<T, FetchError> {
         let (deadline, plain_url) = (Instant::now() + self.timeout, without_fragment(url));
@@ -143,7 +174,9 @@ impl WebFetch {
             let admission = self.gate.admit(url, None).await;
             let pass = admission.map_err(|refusal| FetchError::refused(refusal, url, false))?;
             let pdf_page = url.fragment().and_then(PdfPage::in_fragment);
-            work(Wanted { pass, format, pdf_page, deadline }).await
+            let route = AppRoute::of(url).filter(|_| self.has_browser);
+            let render = render && self.has_browser;
+            work(Wanted { pass, format, pdf_page, route, render, deadline }).await
         };
         let span = debug_span!("web_fetch", url = plain_url, %format);
         let log =

@@ -49,8 +49,16 @@ impl Gate {
         url: &Url,
         from: Option<&Url>,
     ) -> Result<Pass, Refusal> {
+        self.admit_hop(Hop::new(url, from.is_some()), from).await
+    }
+
+    pub(crate) async fn admit_hop(
+        self: &Arc<Self>,
+        hop: Hop,
+        from: Option<&Url>,
+    ) -> Result<Pass, Refusal> {
+        let url = hop.target();
         check_form(url, from)?;
-        let hop = Hop::new(url, from.is_some());
         let verdict = self.ask(&hop).await;
         match verdict {
             Verdict::Allow => {}
@@ -139,5 +147,14 @@ impl Trail {
         if pass.is_personal() && !self.0.iter().any(is_same) {
             self.0.push(pass.clone());
         }
+    }
+
+    pub(crate) fn extend(&mut self, other: &Self) {
+        other.0.iter().for_each(|pass| self.record(pass));
+    }
+
+    /// About how much memory it holds.
+    pub(crate) fn weight(&self) -> usize {
+        self.0.iter().map(|pass| size_of::<Pass>() + pass.hop.url().len()).sum()
     }
 }

@@ -50,13 +50,18 @@ pub enum Verdict {
 pub struct Hop {
     url: Url,
     is_redirect: bool,
+    is_from_page: bool,
 }
 
 impl Hop {
     pub(crate) fn new(url: &Url, is_redirect: bool) -> Self {
         let mut url = url.clone();
         url.set_fragment(None);
-        Self { url, is_redirect }
+        Self { url, is_redirect, is_from_page: false }
+    }
+
+    pub(crate) fn of_page(url: &Url) -> Self {
+        Self { is_from_page: true, ..Self::new(url, true) }
     }
 
     pub(crate) fn target(&self) -> &Url {
@@ -92,5 +97,11 @@ impl Hop {
     /// Whether a server chose this URL, and not the caller.
     pub fn is_redirect(&self) -> bool {
         self.is_redirect
+    }
+
+    /// Whether a page that is being rendered asked for this URL. One page may ask for hundreds,
+    /// and each also counts as a redirect.
+    pub fn is_from_page(&self) -> bool {
+        self.is_from_page
     }
 }

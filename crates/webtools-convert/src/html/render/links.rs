@@ -26,6 +26,8 @@ pub(super) struct Links {
     base: Option<Url>,
     /// The page's own address, less any fragment.
     own: Option<Url>,
+    /// The `#/route` that a rendered page is at. Its other routes are other pages.
+    route: Option<String>,
     /// How many more bytes of addresses may be written. A long `<base>`, or a link left open over
     /// many paragraphs, is otherwise repeated without limit.
     budget: usize,
@@ -48,7 +50,9 @@ impl Links {
         let declared =
             declared.and_then(|base| Url::options().base_url(own.as_ref()).parse(&base).ok());
         let base = declared.filter(|base| !base.cannot_be_a_base()).or_else(|| own.clone());
-        Self { base, own, budget: 100_000 + 4 * input.bytes.len(), ..Self::default() }
+        let fragment = input.url.as_ref().and_then(Url::fragment);
+        let route = input.rendered.then(|| fragment.and_then(route_in).unwrap_or_default().into());
+        Self { base, own, route, budget: 100_000 + 4 * input.bytes.len(), ..Self::default() }
     }
 
     /// The links of a page inside this one.
@@ -56,6 +60,7 @@ impl Links {
         Self {
             base: self.base.clone(),
             own: self.own.clone(),
+            route: self.route.clone(),
             budget: self.budget,
             ran_out: self.ran_out,
             ..Self::default()
@@ -70,7 +75,8 @@ impl Links {
     pub(super) fn resolve(&mut self, written: &str) -> Option<String> {
         let unmasked = masked::address(written);
         let written = unmasked.as_deref().unwrap_or(written).trim();
-        let is_local = written.is_empty() || written.starts_with('#');
+        let is_local = written.is_empty()
+            || written.strip_prefix('#').is_some_and(|it| !self.is_other_route(it));
         if is_local || written.len() > LONGEST_URL || self.ran_out {
             return None;
         }
@@ -90,7 +96,18 @@ impl Links {
 
     fn is_own(&self, url: &Url) -> bool {
         self.own.as_ref().is_some_and(|own| own.as_str() == &url[..url::Position::AfterQuery])
+            && !url.fragment().is_some_and(|fragment| self.is_other_route(fragment))
     }
+
+    fn is_other_route(&self, fragment: &str) -> bool {
+        self.route.as_deref().zip(route_in(fragment)).is_some_and(|(own, other)| own != other)
+    }
+}
+
+/// The route in `/guide` or `!/guide`, less a place in its page such as `#use` or docsify's `?id=use`.
+fn route_in(fragment: &str) -> Option<&str> {
+    let route = fragment.starts_with(['/', '!']).then_some(fragment)?;
+    Some(route.split('#').next()?.split("?id=").next()?.trim_matches(['/', '!']))
 }
 
 /// Encodes what would end a Markdown destination or a table cell early.

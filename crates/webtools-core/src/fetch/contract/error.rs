@@ -134,6 +134,11 @@ impl FetchError {
         Self::new(FetchErrorCode::Timeout, "the deadline passed").with_setting(Setting::Timeout)
     }
 
+    pub(crate) fn unseen(url: &str) -> Self {
+        let message = "neither the host nor an earlier result showed this URL";
+        Self::new(FetchErrorCode::UnseenUrl, message).with_url(url)
+    }
+
     pub(crate) fn http(status: u16) -> Self {
         let message = format!("the server answered {} with no readable body", status_line(status));
         let retryable = matches!(status, 408 | 429 | 500..600);
@@ -242,7 +247,7 @@ impl FetchError {
         self.0.retry_after.map(Duration::from_secs)
     }
 
-    pub(super) fn reason(&self) -> Option<&str> {
+    pub(in crate::fetch) fn reason(&self) -> Option<&str> {
         self.0.reason.as_deref()
     }
 

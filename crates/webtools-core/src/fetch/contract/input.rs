@@ -20,6 +20,9 @@ pub struct FetchInput {
     pub format: Format,
     /// Words whose best passages come back in place of a window.
     pub find: Option<String>,
+    /// Whether to run the page's scripts even if it does not seem to need them. This takes a
+    /// [`browser`](crate::fetch::WebFetchBuilder::browser).
+    pub render: bool,
 }
 
 /// [`FetchInput`] in the words that a model needs. It is private so that schemars stays out of the
@@ -37,6 +40,16 @@ pub(in crate::fetch) struct FetchSchema {
     find: Option<String>,
 }
 
+/// The same, for a tool that has a browser.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+pub(in crate::fetch) struct BrowsingSchema {
+    #[schemars(flatten)]
+    plain: FetchSchema,
+    /// Leave out. Only if a result that is not marked rendered lacks content that JavaScript loads, true.
+    render: Option<bool>,
+}
+
 fn format_schema(_: &mut SchemaGenerator) -> Schema {
     json_schema!({
         "type": "string",
@@ -50,7 +63,7 @@ fn format_schema(_: &mut SchemaGenerator) -> Schema {
 impl FetchInput {
     /// The first window of a page's main content.
     pub fn new(url: impl Into<String>) -> Self {
-        Self { url: url.into(), offset: None, format: Format::Auto, find: None }
+        Self { url: url.into(), offset: None, format: Format::Auto, find: None, render: false }
     }
 
     /// Reads from this offset.
@@ -71,6 +84,12 @@ impl FetchInput {
         self
     }
 
+    /// Runs the page's scripts even if it does not seem to need them.
+    pub fn render(mut self, render: bool) -> Self {
+        self.render = render;
+        self
+    }
+
     /// Reads a model's arguments, a JSON object or its text, forgiving what is sloppy but clear.
     ///
     /// # Errors
@@ -88,6 +107,7 @@ impl FetchInput {
             offset: arguments.count("offset", 0)?,
             format: format.map_err(|error| format!("`format` {error}"))?.unwrap_or_default(),
             find: arguments.text("find")?,
+            render: arguments.is_true("render"),
         })
     }
 }

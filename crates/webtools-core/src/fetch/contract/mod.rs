@@ -1,5 +1,6 @@
 //! What a model is told, what it sends, and what it reads back. Nothing here does I/O.
 
+mod app_route;
 mod defaults;
 mod error;
 mod facts;
@@ -11,13 +12,14 @@ mod refusal;
 mod render;
 mod thinning;
 
+pub(crate) use app_route::AppRoute;
 pub use defaults::{
     DEFAULT_CACHE_BYTES, DEFAULT_CACHE_TIME, DEFAULT_MAX_BYTES, DEFAULT_MAX_DOCUMENT_BYTES,
     DEFAULT_MAX_REDIRECTS, DEFAULT_PAGE_CHARS, DEFAULT_TIMEOUT,
 };
 pub use error::{FetchError, FetchErrorCode};
 pub use input::FetchInput;
-pub(super) use input::FetchSchema;
+pub(super) use input::{BrowsingSchema, FetchSchema};
 pub use output::{FetchOutput, Heading, Match};
 pub(super) use pdf_page::PdfPage;
 pub(super) use thinning::{thin, thin_below_top};

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use webtools_convert::{Format, Metadata, Via};
 
+use crate::Setting;
+
 /// One window of a page, or its best passages. It holds all that [`render`](Self::render) needs,
 /// so a stored one gives the text that the model read. Offsets count Unicode scalar values.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -12,7 +14,7 @@ use webtools_convert::{Format, Metadata, Via};
 pub struct FetchOutput {
     /// The URL asked for, normalised and with no fragment.
     pub url: String,
-    /// The URL after redirects.
+    /// The URL after redirects, with the `#/route` of a rendered page.
     pub final_url: String,
     /// The HTTP status. An error page that can be read is a result, not a failure.
     pub status: u16,
@@ -62,6 +64,9 @@ pub struct FetchOutput {
     /// Where the section that a fragment named ends, if the page goes on after it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub section_end: Option<usize>,
+    /// The host's setting that would read more of this page. The model is not told of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub setting: Option<Setting>,
 }
 
 /// An entry of a page's outline.

@@ -43,6 +43,8 @@ impl FetchOutput {
         match self.via {
             Via::Converted if self.format == Format::Text => "text",
             Via::Converted | Via::MarkdownNegotiated => "markdown",
+            Via::Rendered if self.format == Format::Text => "rendered text",
+            Via::Rendered => "rendered markdown",
             Via::Json => "json",
             Via::Raw => "raw",
             _ => "text",
@@ -98,10 +100,9 @@ impl FetchOutput {
 
     fn outline(&self, label: &str, from: usize) -> Option<String> {
         let is_json = self.via == Via::Json
-            || self
-                .content_type
-                .as_ref()
-                .is_some_and(|it| it.ends_with("json") && self.via != Via::Converted);
+            || self.content_type.as_ref().is_some_and(|it| {
+                it.ends_with("json") && !matches!(self.via, Via::Converted | Via::Rendered)
+            });
         let line = |heading: &Heading| {
             let marks =
                 if is_json { String::new() } else { "#".repeat(heading.level.into()) + " " };

@@ -43,12 +43,15 @@ pub struct ConvertRequest {
     sniffed: OnceLock<(Option<String>, Kind)>,
     /// The `Content-Type` header, with any charset.
     pub content_type: Option<String>,
-    /// The final URL, with `#page=N` if the caller asked for a page of a PDF.
+    /// The final URL, with `#page=N` if the caller asked for a page of a PDF, or with the
+    /// `#/route` of a rendered page.
     pub url: Option<String>,
     /// The form of the result.
     pub format: Format,
     /// Whether the body was cut at the size limit.
     pub truncated: bool,
+    /// Whether this is a browser's copy of a page, with `hidden` on all that it did not show.
+    pub rendered: bool,
     /// When the call ends.
     pub deadline: Instant,
 }
@@ -63,6 +66,7 @@ impl ConvertRequest {
             url: None,
             format: Format::Auto,
             truncated: false,
+            rendered: false,
             deadline: Instant::now() + DEFAULT_TIMEOUT,
         }
     }
@@ -100,6 +104,7 @@ impl ConvertRequest {
             .first_page(self.pdf_page())
             .format(self.format)
             .truncated(self.truncated)
+            .rendered(self.rendered)
             .deadline(self.deadline)
     }
 }

@@ -10,8 +10,8 @@ use tracing::{Instrument, debug_span};
 use url::Url;
 use webtools_convert::{Kind, SNIFF_BYTES, sniff};
 
-use super::Head;
 use super::coding::{self, Chunks};
+use super::{Allowance, Head};
 use crate::cause;
 use crate::fetch::contract::{
     DEFAULT_MAX_BYTES, DEFAULT_MAX_DOCUMENT_BYTES, FetchError, FetchErrorCode,
@@ -81,7 +81,7 @@ impl fmt::Debug for Download {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct BodyLimits {
-    text: usize,
+    pub(super) text: usize,
     /// For documents and anything else that is of no use in part.
     binary: usize,
     reject_oversize: bool,
@@ -117,6 +117,7 @@ impl BodyLimits {
 pub(in crate::fetch) struct Body {
     chunks: Chunks,
     limits: BodyLimits,
+    allowance: Option<Allowance>,
     declared_bytes: u64,
     /// Whether nothing but the connection's end marks the body's.
     is_open_ended: bool,
@@ -152,7 +153,28 @@ impl Body {
             head.headers.remove(CONTENT_LENGTH);
         }
         let (chunks, bytes) = (chunks.fuse().boxed(), Vec::new());
-        (head, Self { chunks, limits, declared_bytes, is_open_ended, bytes, ended_abruptly: false })
+        (
+            head,
+            Self {
+                chunks,
+                limits,
+                allowance: None,
+                declared_bytes,
+                is_open_ended,
+                bytes,
+                ended_abruptly: false,
+            },
+        )
+    }
+
+    /// For a script or its data, which like a document is of no use in part.
+    pub(in crate::fetch) fn uncut(self) -> Self {
+        let limits = BodyLimits { text: self.limits.binary, reject_oversize: true, ..self.limits };
+        Self { limits, ..self }
+    }
+
+    pub(in crate::fetch) fn charged_to(self, allowance: &Allowance) -> Self {
+        Self { allowance: Some(allowance.clone()), ..self }
     }
 
     /// `accept` judges the kind from the first bytes, so that what it refuses is not downloaded.
@@ -196,7 +218,12 @@ impl Body {
         while self.bytes.len() <= limit {
             match self.chunks.next().await {
                 None => break,
-                Some(Ok(chunk)) => self.bytes.extend_from_slice(&chunk),
+                Some(Ok(chunk)) => match &self.allowance {
+                    Some(shared) if !shared.spend(chunk.len()) => {
+                        return Err(too_large(shared.bytes));
+                    }
+                    _ => self.bytes.extend_from_slice(&chunk),
+                },
                 Some(Err(error)) if self.is_open_ended && is_abrupt_close(&error) => {
                     self.ended_abruptly = true;
                 }

@@ -14,7 +14,7 @@ use super::request::header;
 use super::transport::{Connection, Failure};
 use super::{Body, DownloadRequest, Downloader, Head, HopRequest, Method, coding};
 use crate::fetch::contract::{FetchError, FetchErrorCode};
-use crate::policy::{Pass, Refusal, Trail, without_fragment};
+use crate::policy::{Hop, Pass, Refusal, Trail, without_fragment};
 use crate::setting::Setting;
 
 /// The caller's headers that cannot be credentials, and so may follow a redirect anywhere.
@@ -29,6 +29,7 @@ pub(in crate::fetch) struct Chain<'a> {
     body: Option<Bytes>,
     deadline: Instant,
     led_from: Option<Url>,
+    is_for_page: bool,
     first_pass: Option<Pass>,
     cookies: Cookies,
     visits: Vec<Visit>,
@@ -65,6 +66,7 @@ impl<'a> Chain<'a> {
             body: request.body,
             deadline,
             led_from: request.led_from.as_deref().map(parse).transpose()?,
+            is_for_page: false,
             first_pass: None,
             cookies: Cookies::default(),
             visits: Vec::new(),
@@ -76,6 +78,16 @@ impl<'a> Chain<'a> {
     pub(in crate::fetch) fn with_pass(self, pass: Option<Pass>) -> Self {
         let first_pass = pass.filter(|pass| pass.is_for(self.downloader.gate(), self.url()));
         Self { first_pass, ..self }
+    }
+
+    /// Marks the request as one that a rendered page made.
+    pub(in crate::fetch) fn for_page(self) -> Self {
+        Self { is_for_page: true, ..self }
+    }
+
+    /// The `Cookie` header of the last request.
+    pub(in crate::fetch) fn cookies_sent(&self) -> String {
+        self.visits.last().map(|visit| visit.cookies.clone()).unwrap_or_default()
     }
 
     pub(in crate::fetch) fn url(&self) -> &str {
@@ -168,13 +180,13 @@ impl<'a> Chain<'a> {
 
     async fn admit(&mut self) -> Result<Pass, FetchError> {
         let refused = |refusal| FetchError::refused(refusal, &self.url, self.led_from.is_some());
-        let pass = match self.first_pass.take() {
-            Some(pass) => pass,
-            None => {
-                let admission = self.downloader.gate().admit(&self.url, self.led_from.as_ref());
-                admission.await.map_err(refused)?
-            }
+        let (gate, from) = (self.downloader.gate(), self.led_from.as_ref());
+        let admission = match self.first_pass.take() {
+            Some(pass) => Ok(pass),
+            None if self.is_for_page => gate.admit_hop(Hop::of_page(&self.url), from).await,
+            None => gate.admit(&self.url, from).await,
         };
+        let pass = admission.map_err(refused)?;
         pass.check_destination().map_err(refused)?;
         self.trail.record(&pass);
         Ok(pass)
@@ -198,6 +210,10 @@ impl<'a> Chain<'a> {
         for (nth, layer) in shared.layers.iter().enumerate().skip(self.downloader.first_layer) {
             request.downloader.first_layer = nth + 1;
             layer.before(&mut request).await?;
+        }
+        // Any header of a layer's may be a credential, which a page's scripts must not get to use.
+        if self.is_for_page {
+            request.headers = self.own_headers(extra_headers);
         }
         add_cookies(&mut request.headers, cookies);
         let sent = shared.transport.send(pass, request, self.body.clone(), connection);

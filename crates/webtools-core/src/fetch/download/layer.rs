@@ -78,7 +78,8 @@ impl HopRequest {
         self.deadline
     }
 
-    /// Sets a header for this hop alone, in place of any of that name.
+    /// Sets a header for this hop alone, in place of any of that name. It may be a credential, so
+    /// it is not sent with a request that comes [from a page](Hop::is_from_page).
     ///
     /// # Errors
     ///

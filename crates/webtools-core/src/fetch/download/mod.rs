@@ -17,6 +17,7 @@
 //! # Ok(()) }
 //! ```
 
+mod allowance;
 mod body;
 mod chain;
 mod coding;
@@ -32,6 +33,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub(super) use allowance::Allowance;
 pub(super) use body::Body;
 use body::BodyLimits;
 pub use body::Download;
@@ -120,6 +122,14 @@ impl Downloader {
 
     pub(super) fn gate(&self) -> &Arc<Gate> {
         &self.shared.gate
+    }
+
+    pub(super) fn language(&self) -> &str {
+        self.shared.language.to_str().unwrap_or_default()
+    }
+
+    pub(super) fn text_limit(&self) -> usize {
+        self.shared.limits.text
     }
 
     /// Sends a request, follows its redirects, and reads the body. Any status is a result.

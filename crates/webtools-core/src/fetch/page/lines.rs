@@ -49,7 +49,9 @@ impl Page {
     pub(super) fn numbered_lines(&self, name: &str) -> Option<Excerpt> {
         let ((first, last), text) = (line_numbers(name)?, self.content());
         let source = match self.converted.via {
-            Via::Converted => self.listings().find(|listing| listing.len() * 2 > text.len())?,
+            Via::Converted | Via::Rendered => {
+                self.listings().find(|listing| listing.len() * 2 > text.len())?
+            }
             // Its lines are not those that were served.
             Via::Json => return None,
             _ => 0..text.len(),

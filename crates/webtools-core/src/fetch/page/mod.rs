@@ -26,6 +26,7 @@ use webtools_convert::{Converted, Format, Metadata, Via, media_type, media_type_
 pub(super) use window::WindowSize;
 
 use super::contract::PdfPage;
+use crate::Setting;
 use crate::policy::Trail;
 
 /// A whole page, converted. Clones share the text.
@@ -60,6 +61,10 @@ pub struct Page {
     pub(super) trail: Trail,
     /// Whether it was made from HTML.
     pub(super) is_html: bool,
+    /// Whether a browser was asked for it, with whatever outcome. Only then does its route count.
+    pub(super) is_scripted: bool,
+    /// The host's setting that would read more of it.
+    pub(super) setting: Option<Setting>,
 }
 
 impl Page {
@@ -81,6 +86,8 @@ impl Page {
             landing: None,
             trail: Trail::default(),
             is_html: false,
+            is_scripted: false,
+            setting: None,
         }
     }
 
@@ -97,7 +104,9 @@ impl Page {
 
     /// Records the URLs that redirected to this page, starting with the one asked for.
     pub fn with_redirects(self, redirects: Vec<String>) -> Self {
-        Self { url: redirects.first().unwrap_or(&self.final_url).clone(), redirects, ..self }
+        let route = self.final_url.find('#').filter(|_| self.is_scripted);
+        let last = &self.final_url[..route.unwrap_or(self.final_url.len())];
+        Self { url: redirects.first().map_or(last, String::as_str).to_owned(), redirects, ..self }
     }
 
     /// Sets the HTTP status.
@@ -126,12 +135,20 @@ impl Page {
         if format == self.format { self } else { Self { format, index: Arc::default(), ..self } }
     }
 
+    /// The page as served, when rendering came to nothing. The next call must try again, whatever
+    /// the server says of this copy.
+    pub(super) fn in_place_of_rendering(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+        Arc::make_mut(&mut self.converted).notes.extend(notes);
+        self.headers.retain(|name, _| !matches!(name.as_str(), "etag" | "last-modified"));
+        self.with_fresh_for(Duration::ZERO)
+    }
+
     /// The URL asked for.
     pub fn url(&self) -> &str {
         &self.url
     }
 
-    /// The URL after redirects.
+    /// The URL after redirects, with the `#/route` of a rendered page.
     pub fn final_url(&self) -> &str {
         &self.final_url
     }
@@ -230,6 +247,7 @@ impl Page {
             + content.capacity()
             + small_parts
             + size_of_val(&**definitions)
+            + self.trail.weight()
             + self.index().weight()
     }
 
@@ -280,8 +298,8 @@ impl Page {
         let is_for_models = path.ends_with("/llms.txt") || path.ends_with("/llms-full.txt");
         let opens_json = || self.content().trim_start().starts_with(['{', '[']);
         match self.converted.via {
-            Via::Converted if self.format == Format::Text => Markup::Plain,
-            Via::Converted | Via::MarkdownNegotiated => Markup::Markdown,
+            Via::Converted | Via::Rendered if self.format == Format::Text => Markup::Plain,
+            Via::Converted | Via::Rendered | Via::MarkdownNegotiated => Markup::Markdown,
             Via::Json => Markup::Json,
             _ if served.contains("html") => Markup::Plain,
             // As served, or cut at the size limit.

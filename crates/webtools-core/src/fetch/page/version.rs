@@ -17,11 +17,15 @@ pub struct Validators {
     pub last_modified: Option<String>,
 }
 
-/// A page's identity: its URL less any fragment, and its format.
+/// A page's identity.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct PageKey {
+    /// With no fragment, but for the `#/route` of a page that a browser was asked for.
     pub(crate) url: String,
     pub(crate) format: Format,
+    /// Whether the caller asked for rendering.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) render: bool,
 }
 
 /// A hash of a page's text. It is stored as a string, since many JSON readers round large numbers.
@@ -68,7 +72,7 @@ impl Bookmark {
     }
 
     pub(crate) fn is_for(&self, key: &PageKey) -> bool {
-        self.key.format == key.format && self.is_at(&key.url)
+        (self.key.format, self.key.render) == (key.format, key.render) && self.is_at(&key.url)
     }
 
     pub(crate) fn is_at(&self, url: &str) -> bool {

@@ -104,6 +104,7 @@ impl Page {
             table_header: None,
             path: None,
             section_end: None,
+            setting: self.setting,
         }
     }
 }

@@ -14,7 +14,7 @@ use async_trait::async_trait;
 pub(super) use pages::{Pages, Wanted};
 pub use request::FetchRequest;
 
-pub use self::http::HttpSource;
+pub use self::http::{HttpSource, RenderRequest, Rendered, Renderer};
 use super::contract::FetchError;
 use super::page::Page;
 

@@ -8,13 +8,13 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
-use webtools_convert::Format;
+use webtools_convert::{Format, Via};
 
 use super::flights::Flights;
 use super::memory::{Freshness, Memory};
 use super::response::{Relay, Response};
 use super::{FetchRequest, FetchSource, Fetched};
-use crate::fetch::contract::{FetchError, FetchErrorCode, PdfPage};
+use crate::fetch::contract::{AppRoute, FetchError, FetchErrorCode, PdfPage};
 use crate::fetch::page::{Bookmark, Page, PageKey};
 use crate::policy::Pass;
 
@@ -27,12 +27,25 @@ pub(in crate::fetch) struct Wanted {
     pub(in crate::fetch) pass: Pass,
     pub(in crate::fetch) format: Format,
     pub(in crate::fetch) pdf_page: Option<PdfPage>,
+    /// Only a tool with a browser has a route, or is asked to render.
+    pub(in crate::fetch) route: Option<AppRoute>,
+    pub(in crate::fetch) render: bool,
     pub(in crate::fetch) deadline: Instant,
 }
 
 impl Wanted {
     pub(in crate::fetch) fn key(&self) -> PageKey {
-        PageKey { url: self.url().to_owned(), format: self.format }
+        let url = AppRoute::add_to(self.url(), self.route.as_ref());
+        PageKey { url, format: self.format, render: self.render }
+    }
+
+    /// The same wish, less what turned out to have no bearing on this page.
+    pub(in crate::fetch) fn as_met_by(&self, page: &Page) -> Self {
+        if page.is_scripted { self.clone() } else { self.plain() }
+    }
+
+    fn plain(&self) -> Self {
+        Self { route: None, render: false, ..self.clone() }
     }
 
     fn url(&self) -> &str {
@@ -74,6 +87,29 @@ impl Pages {
     ) -> Self {
         let memory = (bytes > 0 && !time.is_zero()).then(|| Memory::new(bytes, time));
         Self(Arc::new(Shared { source, memory, flights: Flights::new() }))
+    }
+
+    /// Drops a route or a wish to render that is known to have no bearing, so that every pointer
+    /// into some JSON, or page of a PDF, is read from one copy.
+    pub(in crate::fetch) fn narrowed(&self, wanted: Wanted) -> Wanted {
+        if wanted.route.is_none() && !wanted.render {
+            return wanted;
+        }
+        let plain = wanted.plain();
+        let stored = [Format::Auto, Format::Full, Format::Text]
+            .into_iter()
+            .find_map(|format| self.0.memory.as_ref()?.latest(&PageKey { format, ..plain.key() }));
+        let needs_no_browser = |page: &Page| {
+            // A server that gives Markdown has HTML too.
+            let may_be_html = page.is_html || page.converted().via == Via::MarkdownNegotiated;
+            page.is_settled() && !page.is_scripted && !(wanted.render && may_be_html)
+        };
+        let is_source = wanted.format == Format::Raw && !wanted.render;
+        if is_source || stored.is_some_and(|(page, _)| needs_no_browser(&page)) {
+            plain
+        } else {
+            wanted
+        }
     }
 
     /// The page as it is now.
@@ -162,9 +198,11 @@ impl Pages {
         let request = FetchRequest {
             url: PdfPage::add_to(wanted.url(), wanted.pdf_page),
             format: wanted.format,
+            render: wanted.render,
             deadline: wanted.deadline,
             validators: stale.as_ref().and_then(Page::validators),
             pass: Some(wanted.pass.clone()),
+            route: wanted.route.clone(),
             relay: relay.clone(),
         };
         let (mut page, renewed_for) = match (self.0.source.fetch(request).await?, stale) {
@@ -174,11 +212,13 @@ impl Pages {
         };
         // A wrapping source may have made the page itself, with no trail.
         page.trail.record(&wanted.pass);
+        page.is_scripted |= relay.is_scripted();
         if let Some(memory) = &self.0.memory {
+            let key = wanted.as_met_by(&page).key();
             let lasts = renewed_for.unwrap_or(page.fresh_for()).min(age.lasts);
-            memory.keep(wanted.key(), &page, Freshness { lasts, ..age });
+            memory.keep(key.clone(), &page, Freshness { lasts, ..age });
             if let Some(response) = relay.take_used().filter(|_| page.is_settled()) {
-                memory.keep_response(wanted.key(), page.version(), response);
+                memory.keep_response(key, page.version(), response);
             }
         }
         Ok(page)

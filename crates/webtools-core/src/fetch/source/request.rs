@@ -5,7 +5,7 @@ use std::time::Instant;
 use webtools_convert::Format;
 
 use super::response::Relay;
-use crate::fetch::contract::{DEFAULT_TIMEOUT, PdfPage};
+use crate::fetch::contract::{AppRoute, DEFAULT_TIMEOUT, PdfPage};
 use crate::fetch::page::Validators;
 use crate::policy::Pass;
 
@@ -17,6 +17,9 @@ pub struct FetchRequest {
     pub url: String,
     /// The form of the content.
     pub format: Format,
+    /// Whether the caller asked for the page's scripts to be run. It is never set for a tool that
+    /// has no [`browser`](crate::fetch::WebFetchBuilder::browser).
+    pub render: bool,
     /// When the call ends.
     pub deadline: Instant,
     /// From a stored copy of the page. With these, the source may answer
@@ -24,6 +27,7 @@ pub struct FetchRequest {
     pub validators: Option<Validators>,
     /// The tool's verdict on the URL that it was called with.
     pub(super) pass: Option<Pass>,
+    pub(super) route: Option<AppRoute>,
     pub(super) relay: Relay,
 }
 
@@ -34,9 +38,11 @@ impl FetchRequest {
         Self {
             url: url.into(),
             format: Format::Auto,
+            render: false,
             deadline,
             validators: None,
             pass: None,
+            route: None,
             relay: Relay::default(),
         }
     }
@@ -44,6 +50,10 @@ impl FetchRequest {
     /// The page of a PDF, counted from 1, at which the caller wants to start.
     pub fn pdf_page(&self) -> Option<u32> {
         PdfPage::in_url(&self.url).map(|page| page.0)
+    }
+
+    pub(super) fn plain_url(&self) -> &str {
+        self.url.split('#').next().unwrap_or_default()
     }
 
     pub(super) fn validators_for(&self, url: &str) -> Option<&Validators> {

@@ -1,11 +1,13 @@
 //! A whole response, kept so that one download serves every format.
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use webtools_convert::{Format, Kind, media_type_for};
 
+use super::FetchRequest;
 use crate::fetch::converter::ConvertRequest;
 use crate::fetch::download::Head;
 use crate::policy::{Gate, Trail};
@@ -16,6 +18,14 @@ pub(super) struct Response {
     pub(super) body: ConvertRequest,
     pub(super) may_be_partial: bool,
     pub(super) route: Route,
+    /// Set if the body is a browser's copy of the page.
+    pub(super) snapshot: Option<Snapshot>,
+}
+
+pub(super) struct Snapshot {
+    /// With its `#/route`.
+    pub(super) url: String,
+    pub(super) notes: Vec<String>,
 }
 
 /// How a request came to its response.
@@ -31,10 +41,24 @@ pub(super) struct Route {
 }
 
 impl Response {
-    /// Whether a new request for this URL and format would have been given the same.
-    pub(super) fn can_answer(&self, gate: &Arc<Gate>, url: &str, format: Format) -> bool {
-        let Self { head, body, route, .. } = self;
-        let is_same_url = head.url() == url || route.redirects.first().is_some_and(|it| it == url);
+    pub(super) fn url(&self) -> &str {
+        self.snapshot.as_ref().map_or(self.head.url(), |snapshot| &snapshot.url)
+    }
+
+    /// Whether the request is for the URL that this ended at.
+    pub(super) fn is_at(&self, request: &FetchRequest) -> bool {
+        self.url().split('#').next() == Some(request.plain_url())
+    }
+
+    /// Whether a new request would have been given the same.
+    pub(super) fn can_answer(&self, gate: &Arc<Gate>, request: &FetchRequest) -> bool {
+        let (Self { head, body, route, .. }, format) = (self, request.format);
+        let is_same_url = self.is_at(request)
+            || route.redirects.first().is_some_and(|it| it == request.plain_url());
+        if self.snapshot.is_some() || request.render {
+            let is_same_kind = self.snapshot.is_some() && (request.render || format != Format::Raw);
+            return Arc::ptr_eq(gate, &route.gate) && is_same_url && is_same_kind;
+        }
         // Only `auto` asks for Markdown first, and only `raw` stops at a refresh.
         let is_negotiated = if body.format == Format::Auto {
             let path = head.url().split('?').next().unwrap_or_default();
@@ -61,11 +85,21 @@ impl Response {
 pub(super) struct Relay {
     pub(super) kept: Option<Arc<Response>>,
     used: Arc<Mutex<Option<Arc<Response>>>>,
+    is_scripted: Arc<AtomicBool>,
 }
 
 impl Relay {
     pub(super) fn offering(kept: Option<Arc<Response>>) -> Self {
-        Self { kept, used: Arc::default() }
+        Self { kept, ..Self::default() }
+    }
+
+    /// Says that a browser had a part in the page, whatever a wrapper then makes of it.
+    pub(super) fn mark_scripted(&self) {
+        self.is_scripted.store(true, Ordering::Relaxed);
+    }
+
+    pub(super) fn is_scripted(&self) -> bool {
+        self.is_scripted.load(Ordering::Relaxed)
     }
 
     pub(super) fn hand_back(&self, response: Arc<Response>) {

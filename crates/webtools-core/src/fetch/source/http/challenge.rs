@@ -7,7 +7,6 @@ use memchr::{memmem, memrchr2};
 use webtools_convert::Kind;
 
 use crate::fetch::contract::{FetchError, FetchErrorCode};
-use crate::fetch::converter::ConvertRequest;
 use crate::fetch::download::Head;
 
 /// Vendor, header, and the values that mean a challenge.
@@ -32,9 +31,9 @@ pub(super) fn check_headers(head: &Head) -> Result<(), FetchError> {
     blocked_by(HEADERS.iter().find(|(_, name, values)| is_sent(name, values)).map(|entry| entry.0))
 }
 
-pub(super) fn check_body(status: u16, body: &ConvertRequest) -> Result<(), FetchError> {
-    let is_candidate = body.bytes().len() <= LARGEST_CHALLENGE && body.kind() == Kind::Html;
-    blocked_by(is_candidate.then(|| vendor(status, body.bytes())).flatten())
+pub(super) fn check_body(status: u16, kind: Kind, body: &[u8]) -> Result<(), FetchError> {
+    let is_candidate = body.len() <= LARGEST_CHALLENGE && kind == Kind::Html;
+    blocked_by(is_candidate.then(|| vendor(status, body)).flatten())
 }
 
 fn vendor(status: u16, html: &[u8]) -> Option<&'static str> {

@@ -1,26 +1,31 @@
-//! The built-in source: download, then convert.
+//! The built-in source: download, then convert, and render if that is not enough.
 
 mod challenge;
 mod declared;
 mod freshness;
 mod reading;
 mod refresh;
+mod renderer;
+mod rendering;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use async_trait::async_trait;
 use reading::Step;
+pub use renderer::{RenderRequest, Rendered, Renderer};
+use rendering::Rendering;
 use webtools_convert::Format;
 
 use super::response::{Response, Route};
 use super::{FetchRequest, FetchSource, Fetched};
+use crate::Setting;
 use crate::fetch::contract::FetchError;
 use crate::fetch::converter::Converter;
 use crate::fetch::deadline::within_deadline;
 use crate::fetch::download::{Chain, DownloadRequest, Downloader};
-use crate::fetch::page::Validators;
+use crate::fetch::page::{Page, Validators};
 
 const ACCEPT_MARKDOWN: &str = "text/markdown, text/html;q=0.9, */*;q=0.8";
 const ACCEPT_HTML: &str = "text/html, application/xhtml+xml, */*;q=0.8";
@@ -32,11 +37,16 @@ const ACCEPT_HTML: &str = "text/html, application/xhtml+xml, */*;q=0.8";
 pub struct HttpSource {
     downloader: Downloader,
     converter: Arc<dyn Converter>,
+    browser: Option<Arc<dyn Renderer>>,
 }
 
 impl HttpSource {
-    pub(in crate::fetch) fn new(downloader: Downloader, converter: Arc<dyn Converter>) -> Self {
-        Self { downloader, converter }
+    pub(in crate::fetch) fn new(
+        downloader: Downloader,
+        converter: Arc<dyn Converter>,
+        browser: Option<Arc<dyn Renderer>>,
+    ) -> Self {
+        Self { downloader, converter, browser }
     }
 
     /// Its guarded download, for a source that makes requests of its own.
@@ -50,19 +60,53 @@ impl HttpSource {
     }
 
     async fn read(&self, request: &FetchRequest) -> Result<Fetched, FetchError> {
-        let url = request.url.split('#').next().unwrap_or_default();
         let can_answer = |kept: &&Arc<Response>| {
-            kept.can_answer(self.downloader.gate(), url, request.format)
-                && refresh::target(&kept.head, &reading::body_for(kept, request)).is_none()
+            let refresh = || refresh::target(&kept.head, &reading::body_for(kept, request));
+            kept.can_answer(self.downloader.gate(), request)
+                && (kept.snapshot.is_some() || refresh().is_none())
         };
-        match request.relay.kept.as_ref().filter(can_answer) {
-            Some(kept) => reading::page(kept, request, self.converter()).await,
-            None => self.follow_redirects(request).await,
+        if let Some(kept) = request.relay.kept.as_ref().filter(can_answer) {
+            let page = reading::page(kept, request, self.converter()).await?;
+            // A browser starts from a download of this call's, since no cookie outlives its call.
+            if self.browser.is_none() || !rendering::is_wanted(&page, kept, request) {
+                return reading::answer(self.with_remedy(page), Arc::clone(kept), request);
+            }
         }
+        self.follow_redirects(request).await
+    }
+
+    async fn read_new(
+        &self,
+        served: Arc<Response>,
+        cookies: String,
+        request: &FetchRequest,
+    ) -> Result<Fetched, FetchError> {
+        let plain = reading::page(&served, request, self.converter()).await?;
+        let (page, response) = match &self.browser {
+            Some(browser) if rendering::is_wanted(&plain, &served, request) => {
+                let rendering = Rendering { source: self, request, served: &served, cookies };
+                // Boxed, so that a call which renders nothing has a small future.
+                Box::pin(rendering.run(&**browser, plain)).await?
+            }
+            _ => (self.with_remedy(plain), served),
+        };
+        reading::answer(page, response, request)
+    }
+
+    fn with_remedy(&self, mut page: Page) -> Page {
+        static TOLD: Once = Once::new();
+        if self.browser.is_none() && page.converted().needs_scripts {
+            page.setting = Some(Setting::Browser);
+            TOLD.call_once(|| {
+                tracing::warn!("a page needs JavaScript; to run it, set browser (--browser)")
+            });
+        }
+        page
     }
 
     async fn follow_redirects(&self, request: &FetchRequest) -> Result<Fetched, FetchError> {
-        let accept = if request.format == Format::Auto { ACCEPT_MARKDOWN } else { ACCEPT_HTML };
+        let takes_markdown = request.format == Format::Auto && !request.render;
+        let accept = if takes_markdown { ACCEPT_MARKDOWN } else { ACCEPT_HTML };
         let first = DownloadRequest::get(&request.url).header("accept", accept);
         let mut chain =
             Chain::new(&self.downloader, first, request.deadline)?.with_pass(request.pass.clone());
@@ -84,6 +128,7 @@ impl HttpSource {
                     return Ok(Fetched::NotModified { fresh_for });
                 }
                 Step::Read { body, may_be_partial } => {
+                    let cookies = chain.cookies_sent();
                     let route = Route {
                         gate: Arc::clone(self.downloader.gate()),
                         redirects: chain.redirects(),
@@ -92,8 +137,8 @@ impl HttpSource {
                         fresh_for: shortest_life.unwrap_or_default(),
                         trail: chain.into_trail(),
                     };
-                    let response = Arc::new(Response { head, body, may_be_partial, route });
-                    return reading::page(&response, request, self.converter()).await;
+                    let response = Response { head, body, may_be_partial, route, snapshot: None };
+                    return self.read_new(Arc::new(response), cookies, request).await;
                 }
             }
         }

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use tracing::{Instrument, debug_span};
-use webtools_convert::{Converted, Format, Kind};
+use webtools_convert::{Converted, Format, Kind, Via};
 
 use super::{challenge, declared, refresh};
 use crate::fetch::contract::FetchErrorCode::{ConversionFailed, TooLarge, UnsupportedContentType};
 use crate::fetch::contract::{FetchError, PdfPage};
 use crate::fetch::converter::{ConvertRequest, Converter};
-use crate::fetch::download::{Body, Head};
+use crate::fetch::download::{Body, Download, Head};
 use crate::fetch::page::Page;
 use crate::fetch::source::response::Response;
 use crate::fetch::source::{FetchRequest, Fetched};
@@ -24,6 +24,8 @@ const KEPT_HEADERS: &[&str] = &[
     "retry-after",
     "x-markdown-tokens",
 ];
+/// These describe a shell, and say nothing of what its scripts show.
+const SHELL_HEADERS: &[&str] = &["content-length", "last-modified", "etag"];
 const MAY_BE_PARTIAL: &str = "the server may have sent only part of the page";
 
 pub(super) enum Step {
@@ -41,22 +43,45 @@ pub(super) async fn step(
 }
 
 pub(super) async fn page(
-    response: &Arc<Response>,
+    response: &Response,
     request: &FetchRequest,
     converter: &dyn Converter,
+) -> Result<Page, FetchError> {
+    convert_page(response, request, converter).await.map_err(|it| explained(&response.head, it))
+}
+
+/// The source's last word: an error status needs something to read beside it.
+pub(super) fn answer(
+    page: Page,
+    response: Arc<Response>,
+    request: &FetchRequest,
 ) -> Result<Fetched, FetchError> {
-    let page = convert_page(response, request, converter).await;
-    let page = page.map_err(|error| explained(&response.head, error))?;
-    request.relay.hand_back(Arc::clone(response));
+    if page.status() >= 300 && page.content().trim().is_empty() {
+        return Err(response.head.explain(FetchError::http(page.status())));
+    }
+    if response.snapshot.is_some() {
+        request.relay.mark_scripted();
+    }
+    request.relay.hand_back(response);
     Ok(page.into())
+}
+
+pub(super) fn body_of(download: Download, request: &FetchRequest) -> ConvertRequest {
+    let (head, truncated) = (download.head(), download.is_truncated());
+    let (url, content_type) =
+        (head.url().to_owned(), head.header("content-type").map(str::to_owned));
+    let mut body = ConvertRequest::sniffed(download.body, content_type, download.kind);
+    (body.url, body.truncated) = (Some(url), truncated);
+    (body.format, body.deadline) = (request.format, request.deadline);
+    body
 }
 
 /// A response's body, as this request wants it converted.
 pub(super) fn body_for(response: &Response, request: &FetchRequest) -> ConvertRequest {
     let landing = response.route.landing.as_deref().and_then(PdfPage::in_fragment);
     let mut body = response.body.clone();
-    body.url =
-        Some(PdfPage::add_to(response.head.url(), landing.or(PdfPage::in_url(&request.url))));
+    let pdf_page = landing.or(PdfPage::in_url(&request.url)).filter(|_| !body.rendered);
+    body.url = Some(PdfPage::add_to(response.url(), pdf_page));
     (body.format, body.deadline) = (request.format, request.deadline);
     body
 }
@@ -81,13 +106,8 @@ async fn next_step(head: &Head, body: Body, request: &FetchRequest) -> Result<St
         return Ok(Step::NotModified);
     }
     let download = body.read(head.clone(), None, |kind| check_readable(kind, format)).await?;
-    let (truncated, may_be_partial) = (download.is_truncated(), download.may_be_partial());
-
-    let content_type = head.header("content-type").map(str::to_owned);
-    let mut body = ConvertRequest::sniffed(download.body, content_type, download.kind);
-    body.url = Some(head.url().to_owned());
-    (body.truncated, body.format, body.deadline) = (truncated, format, request.deadline);
-    challenge::check_body(status, &body)?;
+    challenge::check_body(status, download.kind, &download.body)?;
+    let (may_be_partial, body) = (download.may_be_partial(), body_of(download, request));
     Ok(refresh::target(head, &body).map_or(Step::Read { body, may_be_partial }, Step::Follow))
 }
 
@@ -96,29 +116,32 @@ async fn convert_page(
     request: &FetchRequest,
     converter: &dyn Converter,
 ) -> Result<Page, FetchError> {
-    let Response { head, body, may_be_partial, route } = response;
-    let status = head.status();
+    let Response { head, body, may_be_partial, route, snapshot } = response;
     check_readable(body.kind(), request.format)?;
     let mut converted = convert(body_for(response, request), converter).await?;
-    if status >= 300 && converted.content.trim().is_empty() {
-        return Err(FetchError::http(status));
+    if let Some(snapshot) = snapshot {
+        converted.via = if converted.via == Via::Raw { Via::Raw } else { Via::Rendered };
+        converted.notes.extend(snapshot.notes.iter().cloned());
     }
     declared::fill_in(&mut converted.metadata, head);
     converted.notes.extend(may_be_partial.then(|| MAY_BE_PARTIAL.to_owned()));
     converted.notes.extend(note_on_waiting(head));
-    let page = Page::new(head.url(), converted)
-        .with_status(status)
+    let page = Page::new(response.url(), converted)
+        .with_status(head.status())
         .with_body_size(body.bytes().len(), body.truncated);
-    let kept = KEPT_HEADERS.iter().filter_map(|name| Some((name, head.header(name)?)));
+    let kept =
+        KEPT_HEADERS.iter().filter(|name| snapshot.is_none() || !SHELL_HEADERS.contains(name));
+    let kept = kept.filter_map(|name| Some((name, head.header(name)?)));
     let page = kept.fold(page, |page, (name, value)| page.with_header(name, value));
     let mut page = page.with_format(request.format).with_fresh_for(route.fresh_for);
-    // A kept response may be asked for by the URL that it ended at.
-    if !request.url.split('#').take(1).eq([head.url()]) || request.relay.kept.is_none() {
-        page = page.with_redirects(route.redirects.clone());
-        page.landing.clone_from(&route.landing);
-    }
     (page.trail, page.is_html) = (route.trail.clone(), body.kind() == Kind::Html);
-    Ok(page)
+    page.is_scripted = snapshot.is_some();
+    // A kept response may be asked for by the URL that it ended at.
+    if response.is_at(request) && request.relay.kept.is_some() {
+        return Ok(page.with_redirects(Vec::new()));
+    }
+    page.landing.clone_from(&route.landing);
+    Ok(page.with_redirects(route.redirects.clone()))
 }
 
 fn check_readable(kind: Kind, format: Format) -> Result<(), FetchError> {

@@ -1,0 +1,42 @@
+/**
+ * How much text a page has, and whether it says that more is coming.
+ *
+ * @param {string | null} source A page as it was served, to measure in place of the live one.
+ */
+function measure(source) {
+  const CODE = /^(script|style|noscript|template|title)$/;
+  const WAITING_CLASS = /spinner|skeleton|shimmer|(^|[\s_-])load(er|ing)($|[\s_-])/i;
+  const WAITING_WORDS = /^(loading|please wait)\b.{0,30}$|^.{2,20}(…|\.\.\.)$/i;
+
+  /** @param {Element} element */
+  const signalsWaiting = (element) =>
+    element.getAttribute("aria-busy") === "true" ||
+    (element.getAttribute("role") === "progressbar" && !element.hasAttribute("aria-valuenow")) ||
+    WAITING_CLASS.test(element.getAttribute("class") ?? "");
+  /** @param {Element} element */
+  const isSeen = (element) =>
+    source === null && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+
+  let chars = 0;
+  let isWaiting = false;
+  /** @type {Node[]} */
+  const roots = [source === null ? document : new DOMParser().parseFromString(source, "text/html")];
+  for (const root of roots) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+      const node = walker.currentNode;
+      if (node.nodeType === Node.TEXT_NODE) {
+        const parent = node.parentElement;
+        const text = CODE.test(parent?.localName ?? "") ? "" : (node.nodeValue ?? "").trim();
+        chars += text.length;
+        isWaiting ||= parent !== null && WAITING_WORDS.test(text) && isSeen(parent);
+      } else if (node.nodeType === Node.ELEMENT_NODE) {
+        const element = /** @type {HTMLIFrameElement} */ (node);
+        const inner = element.shadowRoot ?? element.contentDocument;
+        if (inner && element.localName !== "form") roots.push(inner);
+        isWaiting ||= signalsWaiting(element) && isSeen(element);
+      }
+    }
+  }
+  return { chars, isParsed: document.readyState !== "loading", isWaiting };
+}

@@ -1,0 +1,219 @@
+//! What the built-in source asks of a browser, and the only way to the network that it offers one.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use tokio::sync::mpsc;
+use webtools_convert::Kind;
+
+use super::{challenge, freshness};
+use crate::fetch::contract::FetchError;
+use crate::fetch::download::{Allowance, Body, Chain, Download, DownloadRequest, Downloader, Head};
+use crate::fetch::source::response::Response;
+use crate::policy::Trail;
+use crate::setting::BuildError;
+
+/// For all the bodies that one page loads. It is several times what the heaviest apps need.
+const PAGE_BYTES: usize = 50_000_000;
+
+/// Runs a page's scripts. The crate `webtools-browser` has one that drives an installed Chromium.
+///
+/// Set it with [`WebFetchBuilder::browser`](crate::fetch::WebFetchBuilder::browser).
+#[async_trait]
+pub trait Renderer: Send + Sync + 'static {
+    /// Called when the tool is built, so that a missing program is found out then.
+    ///
+    /// # Errors
+    ///
+    /// The renderer cannot work, and the message says what to change.
+    fn check(&self) -> Result<(), BuildError> {
+        Ok(())
+    }
+
+    /// Gives the page as its scripts leave it. After an error the model gets the page as it was
+    /// served, with the error's [reason](FetchError::with_reason) as a note. The future is dropped
+    /// when the call is cancelled or the request's deadline passes.
+    async fn render(&self, request: &RenderRequest) -> Result<Rendered, FetchError>;
+}
+
+#[async_trait]
+impl<R: Renderer + ?Sized> Renderer for Arc<R> {
+    fn check(&self) -> Result<(), BuildError> {
+        (**self).check()
+    }
+
+    async fn render(&self, request: &RenderRequest) -> Result<Rendered, FetchError> {
+        (**self).render(request).await
+    }
+}
+
+/// A page after its scripts have run.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Rendered {
+    /// Where the page is now, with its fragment. It counts only within the document's origin.
+    pub url: String,
+    /// The page, with the `hidden` attribute on all that it does not show.
+    pub html: String,
+    /// What may have cost content. A model reads notes as trusted text, so they must never quote
+    /// the page.
+    pub notes: Vec<String>,
+}
+
+impl Rendered {
+    /// A page with no notes.
+    pub fn new(url: impl Into<String>, html: impl Into<String>) -> Self {
+        Self { url: url.into(), html: html.into(), notes: Vec::new() }
+    }
+}
+
+/// A downloaded page to render, and the means to answer its requests.
+///
+/// Those requests pass the policy and the layers, follow no redirect, and carry no header that a
+/// layer sets. Await them within [`Renderer::render`] and not on a task of their own, so that a
+/// hook can tell whose call they are for.
+pub struct RenderRequest {
+    url: String,
+    served: Arc<Response>,
+    cookies: String,
+    deadline: Instant,
+    downloader: Downloader,
+    allowance: Allowance,
+    record: Mutex<Record>,
+    departures: mpsc::UnboundedSender<Departure>,
+}
+
+/// What the page's requests add to what is known of it.
+#[derive(Clone)]
+pub(super) struct Record {
+    /// The top document, which a script may have replaced.
+    pub(super) document: Head,
+    pub(super) trail: Trail,
+    /// No longer than any response that went into the page.
+    pub(super) fresh_for: Duration,
+}
+
+/// A script went on to something that is not to be rendered.
+pub(super) type Departure = Result<Download, FetchError>;
+
+impl RenderRequest {
+    pub(super) fn new(
+        url: String,
+        served: Arc<Response>,
+        cookies: String,
+        deadline: Instant,
+        downloader: Downloader,
+    ) -> (Self, mpsc::UnboundedReceiver<Departure>) {
+        let Response { head, route, .. } = &*served;
+        let (trail, fresh_for) = (route.trail.clone(), route.fresh_for);
+        let record = Mutex::new(Record { document: head.clone(), trail, fresh_for });
+        let (departures, departed) = mpsc::unbounded_channel();
+        let allowance = Allowance::new(PAGE_BYTES);
+        (
+            Self { url, served, cookies, deadline, downloader, allowance, record, departures },
+            departed,
+        )
+    }
+
+    /// Where to show the page: its final URL, with any `#/route`.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// The page's status and headers.
+    pub fn head(&self) -> &Head {
+        &self.served.head
+    }
+
+    /// The page as it was served, decompressed.
+    pub fn body(&self) -> &[u8] {
+        self.served.body.bytes()
+    }
+
+    /// The cookies that the redirects to the page set for it, each as `name=value`.
+    pub fn cookies(&self) -> impl Iterator<Item = &str> {
+        self.cookies.split("; ").filter(|cookie| !cookie.is_empty())
+    }
+
+    /// The host's `Accept-Language` header.
+    pub fn language(&self) -> &str {
+        self.downloader.language()
+    }
+
+    /// When the renderer must have answered.
+    pub fn deadline(&self) -> Instant {
+        self.deadline
+    }
+
+    /// Gets something that the page loads. The body is whole.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Downloader::download`], or the answer is a bot challenge. A body is too large if it
+    /// passes the host's limit for documents, or brings the page's bodies over 50 MB.
+    pub async fn load(&self, request: DownloadRequest) -> Result<Download, FetchError> {
+        let (head, body) = self.send(request).await?;
+        unchallenged(body.uncut().read(head, None, |_| Ok(())).await?)
+    }
+
+    /// Gets a new top document. If that is a bot challenge, an error page or not HTML, no script
+    /// of it may run: the rendering ends there, and this never returns.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Downloader::download`].
+    pub async fn navigate(&self, request: DownloadRequest) -> Result<Download, FetchError> {
+        let (head, body) = self.send(request).await?;
+        let departure = match unchallenged(body.read(head, None, |_| Ok(())).await?) {
+            // A browser goes on from a redirect, and stays where it is after "no content".
+            Ok(download) if download.head.location().is_some() || download.head.status() == 204 => {
+                return Ok(download);
+            }
+            Ok(download) if may_render(&download.head, download.kind) => {
+                self.record().document = download.head.clone();
+                return Ok(download);
+            }
+            departure => departure,
+        };
+        // The receiver lives as long as anything polls this.
+        let _ = self.departures.send(departure);
+        std::future::pending().await
+    }
+
+    async fn send(&self, request: DownloadRequest) -> Result<(Head, Body), FetchError> {
+        let request = request.led_from(self.record().document.url());
+        let mut chain = Chain::new(&self.downloader, request, self.deadline)?.for_page();
+        let (head, body) = chain.send(&[]).await?;
+        let mut record = self.record();
+        record.trail.extend(&chain.into_trail());
+        record.fresh_for =
+            record.fresh_for.min(freshness::lifetime(&head).unwrap_or(Duration::MAX));
+        Ok((head, body.charged_to(&self.allowance)))
+    }
+
+    pub(super) fn record(&self) -> MutexGuard<'_, Record> {
+        self.record.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn unchallenged(download: Download) -> Result<Download, FetchError> {
+    let Download { head, kind, body, .. } = &download;
+    challenge::check_headers(head)
+        .and_then(|()| challenge::check_body(head.status(), *kind, body))
+        .map_err(|error| head.explain(error))?;
+    Ok(download)
+}
+
+/// Static hosts serve an app's routes as 404. The scripts of any other error page may be a bot
+/// challenge that we do not know, and we solve none.
+pub(super) fn may_render(head: &Head, kind: Kind) -> bool {
+    kind == Kind::Html && matches!(head.status(), 200 | 203 | 404)
+}
+
+impl fmt::Debug for RenderRequest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RenderRequest").field("url", &self.url).finish_non_exhaustive()
+    }
+}
