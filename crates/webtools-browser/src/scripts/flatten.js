@@ -107,6 +107,8 @@ function flatten(limit) {
       return outer.tag === "tr" && !element.querySelector("td, th") ? "td" : "";
     }
     if (/^(xmp|listing|plaintext)$/.test(name)) return "pre";
+    // Swagger UI sets its version in the title so, which would make that no heading.
+    if (name === "pre" && element.closest("h1, h2, h3")) return "span";
     const holdsBlocks = name === "p" && element.querySelector("div, p, ul, ol, table, pre");
     if (holdsBlocks || framedBody(element) || name === "frameset") return "div";
     // A component that is laid out as a block. MathJax's are known by their names.

@@ -100,6 +100,7 @@ pub(super) fn main_content(
         near: &near,
         scores: &scores,
         posts: &posts,
+        is_rendered: input.rendered,
         kept,
         labels: Vec::new(),
     };

@@ -1,6 +1,7 @@
 //! Corrects the network's choice where a page's structure outranks any score, as a reader misses a
 //! lost line more than a score does.
 
+mod apps;
 mod belongings;
 mod gaps;
 mod idle;
@@ -28,6 +29,7 @@ const RULES: &[fn(&mut Choice<'_>)] = &[
     short_pages::keep_tiny_page,
     idle::drop_repeats,
     // Then it gets what belongs to it, which may well repeat: a byline, a price, a citation.
+    apps::keep_whole_view,
     belongings::keep_structures,
     belongings::keep_captions,
     belongings::keep_prices,
@@ -63,6 +65,7 @@ pub(super) struct Choice<'c> {
     pub near: &'c Surroundings,
     pub scores: &'c [f32],
     pub posts: &'c [Post<'c>],
+    pub is_rendered: bool,
     pub kept: Vec<bool>,
     pub labels: Vec<(NodeId, Label)>,
 }
