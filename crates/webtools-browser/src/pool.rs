@@ -9,7 +9,7 @@ use serde_json::json;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::failure::Failure;
-use crate::process::{LastWords, NO_NETWORK, Process};
+use crate::process::{LastWords, Process};
 use crate::protocol::{BROWSER, Client};
 
 /// A browser that takes this long over a command of its own is not coming back.
@@ -62,7 +62,7 @@ impl Pool {
     /// A new browser, with one turn taken.
     fn start(&self) -> io::Result<Arc<Instance>> {
         tracing::debug!(program = ?self.program, "starting the browser");
-        let (process, pipes) = Process::start(&self.program, NO_NETWORK)?;
+        let (process, pipes) = Process::start(&self.program)?;
         let client = Client::start(pipes.commands, pipes.replies)?;
         // A page's own session takes its requests first, and the client refuses the rest.
         client.tell(BROWSER, "Fetch.enable", json!({}));

@@ -10,7 +10,7 @@ use std::{env, thread};
 use tempfile::TempDir;
 
 /// These close the ways out that interception does not see, such as WebSocket, WebRTC and DNS.
-pub(crate) const NO_NETWORK: &[&str] = &[
+const NO_NETWORK: &[&str] = &[
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--proxy-server=http://dead.invalid:1",
     // Loopback otherwise goes round any proxy.
@@ -74,7 +74,7 @@ pub(crate) struct Pipes {
 }
 
 impl Process {
-    pub(crate) fn start(program: &Path, network: &[&str]) -> io::Result<(Self, Pipes)> {
+    pub(crate) fn start(program: &Path) -> io::Result<(Self, Pipes)> {
         let profile = tempfile::Builder::new().prefix("webtools-browser-").tempdir()?;
         let mut data_folder = OsString::from("--user-data-dir=");
         data_folder.push(profile.path());
@@ -85,7 +85,7 @@ impl Process {
             .arg(MEMORY_KILOBYTES.to_string())
             .arg(program)
             .arg(data_folder)
-            .args(FLAGS.iter().chain(network))
+            .args(FLAGS.iter().chain(NO_NETWORK))
             .env_clear()
             .envs(INHERITED.iter().filter_map(|name| Some((name, env::var_os(name)?))))
             .envs([("HOME", profile.path()), ("TMPDIR", profile.path())])

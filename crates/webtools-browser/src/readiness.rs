@@ -102,3 +102,64 @@ impl Readiness {
         (self.last_news, self.quiet_samples) = (now, 0);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[derive(Clone, Copy)]
+    enum Step {
+        Shows(usize),
+        Spins(usize),
+        Asks(Fingerprint),
+        Gets(Fingerprint),
+    }
+    use Step::*;
+
+    /// When a page with 100 characters of its own is ready, in ms, if sampled every 50.
+    fn ready_at(steps: &[(u64, Step)]) -> Option<u64> {
+        let start = Instant::now();
+        let mut readiness = Readiness::new(100, start);
+        let (mut sample, mut awaited) =
+            (Sample { chars: 100, is_parsed: true, is_waiting: false }, HashSet::new());
+        (0..10_000).step_by(50).find(|&ms| {
+            let now = start + Duration::from_millis(ms);
+            for &(_, step) in steps.iter().filter(|(at, _)| *at == ms) {
+                match step {
+                    Shows(chars) => (sample.chars, sample.is_waiting) = (chars, false),
+                    Spins(chars) => (sample.chars, sample.is_waiting) = (chars, true),
+                    Asks(id) => awaited.extend(readiness.asked(id, now).then_some(id)),
+                    Gets(id) if awaited.remove(&id) => readiness.answered(id, now),
+                    Gets(_) => {}
+                }
+            }
+            readiness.is_ready(sample, now)
+        })
+    }
+
+    #[test]
+    fn a_page_is_ready_when_it_has_no_more_news() {
+        let polling = (0..90).flat_map(|nth| [(nth * 100, Asks(1)), (nth * 100 + 50, Gets(1))]);
+        let polling: Vec<_> = polling.chain([(0, Shows(900))]).collect();
+        let blinking: Vec<_> =
+            (0..90).map(|nth| (nth * 100, Shows(900 + nth as usize % 2))).collect();
+        let cases: [(_, &[_], _); 9] = [
+            ("content at once", &[(100, Shows(900))], Some(350)),
+            ("never any", &[], Some(2000)),
+            ("after a timer", &[(1500, Asks(1)), (1600, Gets(1)), (1600, Shows(900))], Some(1850)),
+            (
+                "a slow first answer",
+                &[(0, Asks(1)), (7000, Gets(1)), (7000, Shows(900))],
+                Some(7250),
+            ),
+            ("a spinner among menus", &[(0, Spins(900)), (1500, Shows(2000))], Some(1750)),
+            ("a request left open", &[(0, Asks(1)), (0, Shows(900))], Some(4000)),
+            ("no answer and no content", &[(0, Asks(1))], None),
+            ("polling", &polling, Some(300)),
+            ("an animation", &blinking, Some(350)),
+        ];
+        for (name, steps, expected) in cases {
+            assert_eq!(ready_at(steps), expected, "{name}");
+        }
+    }
+}

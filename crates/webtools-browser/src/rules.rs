@@ -143,3 +143,53 @@ impl Request {
 pub(crate) fn origin_of(url: &str) -> Origin {
     Url::parse(url).map_or_else(|_| Origin::new_opaque(), |url| url.origin())
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    const HOME: &str = "https://app.test";
+
+    fn verdict(kind: &str, method: &str, url: &str, mut request: Value) -> Result<(), Unsent> {
+        (request["method"], request["url"]) = (method.into(), url.into());
+        let paused =
+            json!({"requestId": "1", "frameId": "inner", "resourceType": kind, "request": request});
+        let paused: Paused = serde_json::from_value(paused).unwrap();
+        paused.download(paused.purpose("top")?, &origin_of(HOME)).map(drop)
+    }
+
+    #[test]
+    fn only_reading_leaves_the_origin() {
+        let (refused, needless) = (Err(Unsent::Refused), Err(Unsent::Needless));
+        let from = |origin: &str| json!({"headers": {"Origin": origin}});
+        let leave_for =
+            |method: &str| json!({"headers": {"Access-Control-Request-Method": method}});
+        let sending = |parts: Value| json!({"headers": {"Origin": HOME}, "hasPostData": true, "postDataEntries": parts});
+        let large = "AAAA".repeat(LARGEST_BODY / 4 + 1);
+        let cases = [
+            ("Fetch", "GET", "https://api.test/", from(HOME), Ok(())),
+            ("XHR", "HEAD", "https://api.test/", from(HOME), Ok(())),
+            ("XHR", "OPTIONS", "https://api.test/", leave_for("GET"), Ok(())),
+            ("XHR", "OPTIONS", "https://api.test/", leave_for("POST"), refused),
+            ("Fetch", "POST", "https://app.test/q", sending(json!([{"bytes": "e30="}])), Ok(())),
+            ("Fetch", "POST", "https://app.test/q", sending(json!([{}])), refused),
+            ("Fetch", "POST", "https://app.test/q", sending(json!([])), refused),
+            ("Fetch", "POST", "https://app.test/q", sending(json!([{"bytes": large}])), refused),
+            ("Fetch", "POST", "https://app.test:8443/", from(HOME), refused),
+            ("Fetch", "POST", "https://api.app.test/", from(HOME), refused),
+            ("Fetch", "POST", "https://app.test/", from("https://earlier.test"), refused),
+            ("Fetch", "POST", "https://app.test/", from("null"), refused),
+            ("Fetch", "PUT", "https://app.test/", from(HOME), refused),
+            ("Fetch", "DELETE", "https://app.test/", from(HOME), refused),
+            ("Document", "GET", "https://app.test/frame", from(HOME), Ok(())),
+            ("Document", "GET", "https://ads.test/frame", from(HOME), needless),
+            ("Ping", "POST", "https://app.test/", from(HOME), needless),
+            ("Image", "GET", "https://app.test/a.png", from(HOME), needless),
+        ];
+        for (nth, (kind, method, url, request, expected)) in cases.into_iter().enumerate() {
+            assert_eq!(verdict(kind, method, url, request), expected, "case {nth}: {method} {url}");
+        }
+    }
+}

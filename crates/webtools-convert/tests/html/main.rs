@@ -8,6 +8,7 @@ mod limits;
 mod markdown;
 mod page;
 mod peer;
+mod rendered;
 mod selection;
 mod threads;
 mod verdicts;

@@ -12,6 +12,7 @@ mod policy;
 mod proxies;
 mod quirks;
 mod redirects;
+mod rendering;
 mod sharing;
 mod transport;
 mod words;

@@ -1,0 +1,11 @@
+//! A real browser, through the tool. Where none is installed these tests say so and pass, unless
+//! `WEBTOOLS_TEST_BROWSER` names the one to use.
+#![cfg(unix)]
+#![allow(clippy::unwrap_used)]
+
+mod escapes;
+#[cfg(target_os = "linux")]
+mod life_cycle;
+mod reading;
+mod requests;
+mod support;
