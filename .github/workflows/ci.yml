@@ -17,6 +17,9 @@ jobs:
     name: ${{ matrix.command }}
     runs-on: ubuntu-latest
     timeout-minutes: 45
+    env:
+      # Ubuntu has no package of the headless shell, and the runner comes with Chrome.
+      WEBTOOLS_TEST_BROWSER: google-chrome
     strategy:
       fail-fast: false
       matrix:

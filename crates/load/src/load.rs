@@ -142,7 +142,7 @@ fn is_right(result: &ToolResult, kind: Kind, id: usize, url: Option<&str>) -> bo
 }
 
 /// Connections and threads end a moment after the calls that used them.
-async fn settles_at<T: Debug + PartialEq>(
+pub(crate) async fn settles_at<T: Debug + PartialEq>(
     wanted: T,
     read: impl AsyncFn() -> Result<T>,
 ) -> Result<T> {

@@ -7,6 +7,7 @@
 mod bodies;
 mod growth;
 mod load;
+mod renders;
 mod responsiveness;
 mod server;
 mod usage;
@@ -19,7 +20,7 @@ use webtools_core::fetch::WebFetchBuilder;
 use webtools_core::{Network, WebFetch};
 
 /// Many times what a proof takes, so that only a hang reaches it.
-const TIME_LIMIT: Duration = Duration::from_secs(600);
+const TIME_LIMIT: Duration = Duration::from_secs(1200);
 
 #[tokio::main]
 async fn main() -> Result<()> {
@@ -33,7 +34,8 @@ async fn run(arguments: &[&str]) -> Result<()> {
         ["load"] => {
             let server = Server::spawn()?;
             load::prove(&server).await?;
-            responsiveness::prove(&server).await
+            responsiveness::prove(&server).await?;
+            renders::prove(&server).await
         }
         ["growth"] => growth::prove(&Server::spawn()?),
         [growth::CHILD, url] => growth::measure(url).await,

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use testkit::{Reply, Site};
 
-use crate::bodies;
+use crate::{bodies, renders};
 
 pub(crate) const CHILD: &str = "serve";
 
@@ -69,6 +69,10 @@ fn reply(target: &str) -> Option<Reply> {
         "cut-off" => html().cut_off(),
         "oversize" => Reply::text(bodies::html(id, parts)).endless(Duration::ZERO),
         "trickle" => html().endless(Duration::from_secs(1)),
-        _ => return None,
+        _ => Reply::html(format!(
+            "<div id=root></div><script>const data = '/html/{id}/{parts}'; fetch(data)\
+             .then(reply => reply.text()).then(html => {{ root.innerHTML = html; {} }})</script>",
+            renders::misdeed(kind)?
+        )),
     })
 }

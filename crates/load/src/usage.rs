@@ -42,9 +42,37 @@ impl Holdings {
     }
 }
 
+/// What the tool's browsers hold, on a machine where no other program has one.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct BrowserUsage {
+    pub(crate) processes: usize,
+    /// With each shared page divided among the processes that share it.
+    pub(crate) bytes: usize,
+    profiles: usize,
+}
+
+impl BrowserUsage {
+    pub(crate) fn now() -> Result<Self> {
+        const PROFILE: &str = "webtools-browser-";
+        let share = |process: fs::DirEntry| {
+            let read = |name| fs::read_to_string(process.path().join(name)).ok();
+            let group = read("stat")?.rsplit_once(") ")?.1.split(' ').nth(2)?.to_owned();
+            let leader = fs::read_to_string(format!("/proc/{group}/cmdline")).ok()?;
+            leader.contains(PROFILE).then(|| bytes_in(&read("smaps_rollup")?, "Pss:"))?
+        };
+        let shares: Vec<_> = fs::read_dir("/proc")?.flatten().filter_map(share).collect();
+        let folders = fs::read_dir(std::env::temp_dir())?.flatten();
+        let profiles = folders.filter(|it| it.file_name().to_string_lossy().starts_with(PROFILE));
+        Ok(Self { processes: shares.len(), bytes: shares.iter().sum(), profiles: profiles.count() })
+    }
+}
+
 fn status_bytes(field: &str) -> Result<usize> {
     let status = fs::read_to_string("/proc/self/status").context("the proofs need Linux")?;
-    let line = status.lines().find_map(|line| line.strip_prefix(field));
-    let kibibytes = line.and_then(|line| line.trim().strip_suffix(" kB")?.parse::<usize>().ok());
-    Ok(kibibytes.with_context(|| format!("the process's status has no {field}"))? * 1024)
+    bytes_in(&status, field).with_context(|| format!("the process's status has no {field}"))
+}
+
+fn bytes_in(report: &str, field: &str) -> Option<usize> {
+    let line = report.lines().find_map(|line| line.strip_prefix(field))?;
+    Some(line.trim().strip_suffix(" kB")?.parse::<usize>().ok()? * 1024)
 }

@@ -67,9 +67,9 @@ impl Paused {
             "Document" if self.frame_id == top_frame => Ok(Purpose::Navigation),
             "Document" => Ok(Purpose::Frame),
             "Script" | "Stylesheet" => Ok(Purpose::Code),
-            "XHR" | "Fetch" | "Preflight" | "Other" => Ok(Purpose::Data),
             // It would never end, and a body is handed over whole.
-            "EventSource" => Err(Unsent::Refused),
+            _ if self.request.header("accept") == Some("text/event-stream") => Err(Unsent::Refused),
+            "XHR" | "Fetch" | "Preflight" | "Other" => Ok(Purpose::Data),
             // Images, fonts, media, beacons, reports and prefetches.
             _ => Err(Unsent::Needless),
         }

@@ -26,8 +26,8 @@ const MOST_AT_ONCE: usize = 16;
 /// For a sign-in that goes to another site and back, with redirects on the way.
 const MOST_NAVIGATIONS: usize = 10;
 
-/// No pop-up, no download and no link to another program. Dialogs are let through to be dismissed.
-const SANDBOX: &str = "sandbox allow-scripts allow-same-origin allow-forms allow-modals";
+/// No dialog, pop-up or download, in the page or in any frame of it.
+const SANDBOX: &str = "sandbox allow-scripts allow-same-origin allow-forms";
 
 pub(crate) struct Traffic<'a> {
     tab: &'a Tab,

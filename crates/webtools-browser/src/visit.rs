@@ -21,7 +21,7 @@ const SAMPLE_INTERVAL: Duration = Duration::from_millis(50);
 const COPYING_TIME: Duration = Duration::from_secs(3);
 /// A page that takes longer to answer is running a script, which is then stopped.
 const PULSE: Duration = Duration::from_millis(250);
-const MOST_STOPS: usize = 8;
+const MOST_STOPS: usize = 20;
 /// Twice the default limit on a body. Escaped, it still fits in a message.
 const MOST_CHARS: usize = 10_000_000;
 
@@ -96,13 +96,18 @@ async fn settle(tab: &Tab, traffic: &Traffic<'_>, url: &str) -> Result<(), Failu
 
 /// Stops the page's scripts, even in an endless loop, and copies what they left.
 async fn copy(tab: &Tab) -> Result<Copy, Failure> {
-    let mut stopped =
-        std::pin::pin!(tab.call("Emulation.setScriptExecutionDisabled", json!({"value": true})));
+    tab.tell("Emulation.setScriptExecutionDisabled", json!({"value": true}));
+    let mut failure = Failure::PageStuck;
     for _ in 0..MOST_STOPS {
-        match timeout(PULSE, &mut stopped).await {
-            Ok(_) => return tab.run(FLATTEN, MOST_CHARS.into()).await,
-            Err(_) => tab.tell("Runtime.terminateExecution", json!({})),
+        if timeout(PULSE, tab.call("Runtime.evaluate", json!({"expression": "0"}))).await.is_err() {
+            tab.tell("Runtime.terminateExecution", json!({}));
+            continue;
+        }
+        match tab.run(FLATTEN, MOST_CHARS.into()).await {
+            // A stop that came late ends our own script, and so does a navigation.
+            Err(rejection @ Failure::Rejected(_)) => failure = rejection,
+            outcome => return outcome,
         }
     }
-    Err(Failure::PageStuck)
+    Err(failure)
 }

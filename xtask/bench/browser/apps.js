@@ -18,7 +18,11 @@ const summaries = numbers(20).map((nth) => `Read the gauge at weir ${nth} today`
 
 const description = {
   openapi: "3.0.3",
-  info: { title: "River levels", version: "2.1", description: "Levels along the river, by the hour." },
+  info: {
+    title: "River levels",
+    version: "2.1",
+    description: "Levels along the river, by the hour.",
+  },
   paths: Object.fromEntries(
     summaries.map((summary, nth) => [
       `/weirs/${nth + 1}/level`,
@@ -28,8 +32,18 @@ const description = {
           operationId: `level${nth + 1}`,
           tags: ["weirs"],
           description: `Gives the level above the sill of weir ${nth + 1}, in centimetres.`,
-          parameters: [{ name: "hour", in: "query", description: "From 0 to 23.", schema: { type: "integer" } }],
-          responses: { 200: { description: "The level." }, 404: { description: "The gauge is out." } },
+          parameters: [
+            {
+              name: "hour",
+              in: "query",
+              description: "From 0 to 23.",
+              schema: { type: "integer" },
+            },
+          ],
+          responses: {
+            200: { description: "The level." },
+            404: { description: "The gauge is out." },
+          },
         },
       },
     ]),
@@ -86,12 +100,18 @@ export const apps = {
 };
 
 /** A page with the same text that needs no browser. */
-export const plain = { wanted: paragraphs, body: `<main><h1>Locks</h1><p>${paragraphs.join("<p>")}</main>` };
+export const plain = {
+  wanted: paragraphs,
+  body: `<main><h1>Locks</h1><p>${paragraphs.join("<p>")}</main>`,
+};
 
 const files = new Map([
   ...Object.entries({ ...apps, plain }).map(
     ([name, { body }]) =>
-      /** @type {const} */ ([`/${name}.html`, `<!doctype html><meta charset="utf-8"><title>Locks</title><body>${body}`]),
+      /** @type {const} */ ([
+        `/${name}.html`,
+        `<!doctype html><meta charset="utf-8"><title>Locks</title><body>${body}`,
+      ]),
   ),
   ["/locks.json", JSON.stringify(paragraphs)],
   ["/openapi.json", JSON.stringify(description)],
@@ -105,14 +125,23 @@ const files = new Map([
 ]);
 
 /** @type {Record<string, string>} */
-const TYPES = { html: "text/html", js: "text/javascript", css: "text/css", json: "application/json" };
+const TYPES = {
+  html: "text/html",
+  js: "text/javascript",
+  css: "text/css",
+  json: "application/json",
+};
 
 /** Starts the server, and gives its origin. */
 export async function serve() {
   const server = createServer(async (request, response) => {
     const path = new URL(request.url ?? "/", "http://apps").pathname;
-    const library = () => readFile(new URL(`node_modules/${path.slice(5)}`, import.meta.url)).catch(() => undefined);
-    const [body] = await Promise.all([path.startsWith("/npm/") ? library() : files.get(path), sleep(LATENCY_MS)]);
+    const library = () =>
+      readFile(new URL(`node_modules/${path.slice(5)}`, import.meta.url)).catch(() => undefined);
+    const [body] = await Promise.all([
+      path.startsWith("/npm/") ? library() : files.get(path),
+      sleep(LATENCY_MS),
+    ]);
     const type = TYPES[path.slice(path.lastIndexOf(".") + 1)] ?? "text/plain";
     response.writeHead(body === undefined ? 404 : 200, { "content-type": type }).end(body);
   });

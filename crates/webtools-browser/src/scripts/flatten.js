@@ -6,6 +6,7 @@
  *
  * @param {number} limit The most characters to write.
  */
+// biome-ignore lint/correctness/noUnusedVariables: the browser is given this function to call.
 function flatten(limit) {
   const VOID = /^(area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr)$/;
   const UNWRITTEN = /^(script|style|noscript|template|noembed|noframes)$/;
@@ -76,10 +77,14 @@ function flatten(limit) {
    */
   function tellingStyles(tag, style, outer) {
     const isPhrase = PHRASE.test(tag) || tag.includes("-");
-    const hasMargin = () => [style.marginLeft, style.marginRight].some((it) => Number.parseFloat(it) >= 3);
-    const keepsSpaces = style.whiteSpace.startsWith("pre") && style.whiteSpace !== outer.style?.whiteSpace;
+    const hasMargin = () =>
+      [style.marginLeft, style.marginRight].some((it) => Number.parseFloat(it) >= 3);
+    const keepsSpaces =
+      style.whiteSpace.startsWith("pre") && style.whiteSpace !== outer.style?.whiteSpace;
     const mayFadeIn = () =>
-      style.transitionDuration !== "0s" || style.animationName !== "none" || style.transform !== "none";
+      style.transitionDuration !== "0s" ||
+      style.animationName !== "none" ||
+      style.transform !== "none";
     return [
       /flex|grid/.test(style.display) && "display:flex",
       isPhrase && (style.display === "block" || hasMargin()) && "display:block",
@@ -87,7 +92,9 @@ function flatten(limit) {
       keepsSpaces && "white-space:pre",
       keepsSpaces && style.fontFamily.includes("monospace") && "font-family:monospace",
       style.opacity === "0" && !mayFadeIn() && "opacity:0",
-      style.position === "absolute" && isForScreenReaders(style) && "clip:rect(0,0,0,0);overflow:hidden;height:1px",
+      style.position === "absolute" &&
+        isForScreenReaders(style) &&
+        "clip:rect(0,0,0,0);overflow:hidden;height:1px",
     ].filter(Boolean);
   }
 
@@ -130,7 +137,8 @@ function flatten(limit) {
    */
   function childrenOf(element) {
     const name = own(element, "localName");
-    const assigned = name === "slot" ? /** @type {HTMLSlotElement} */ (element).assignedNodes?.() : null;
+    const assigned =
+      name === "slot" ? /** @type {HTMLSlotElement} */ (element).assignedNodes?.() : null;
     if (assigned?.length) return assigned;
     if (name === "textarea") return [new Text(/** @type {HTMLTextAreaElement} */ (element).value)];
     const inner = own(element, "shadowRoot") ?? framedBody(element);
@@ -170,7 +178,8 @@ function flatten(limit) {
 
     const attributes = attributesOf(element);
     const styles = style ? tellingStyles(tag, style, outer) : [];
-    if (styles.length > 0) attributes.set("style", [attributes.get("style") ?? "", ...styles].join(";"));
+    if (styles.length > 0)
+      attributes.set("style", [attributes.get("style") ?? "", ...styles].join(";"));
     if (hides) attributes.set("hidden", "");
     const written = Array.from(attributes, ([name, value]) =>
       PLAIN_NAME.test(name) ? ` ${name}="${escaped(value)}"` : "",
@@ -183,7 +192,8 @@ function flatten(limit) {
    * @param {Place} place
    */
   function textOf(text, { style, isHidden }) {
-    const isUnseen = !isHidden && style && (style.visibility !== "visible" || style.fontSize === "0px");
+    const isUnseen =
+      !isHidden && style && (style.visibility !== "visible" || style.fontSize === "0px");
     return isUnseen ? " " : escaped(text);
   }
 
@@ -201,7 +211,9 @@ function flatten(limit) {
 
   let html = "<!doctype html>";
   /** @type {(string | [Node, Place])[]} */
-  const stack = [[document.documentElement ?? new Text(), { tag: "", style: null, isHidden: false }]];
+  const stack = [
+    [document.documentElement ?? new Text(), { tag: "", style: null, isHidden: false }],
+  ];
   for (let next = stack.pop(); next !== undefined && html.length <= limit; next = stack.pop()) {
     if (typeof next === "string") {
       html += next;
@@ -223,5 +235,9 @@ function flatten(limit) {
     stack.push(end);
     for (const child of Array.from(childrenOf(element)).reverse()) stack.push([child, inner]);
   }
-  return { url: location.href, html: html.slice(0, limit).toWellFormed(), isCut: html.length > limit };
+  return {
+    url: location.href,
+    html: html.slice(0, limit).toWellFormed(),
+    isCut: html.length > limit,
+  };
 }

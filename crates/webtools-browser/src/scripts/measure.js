@@ -3,6 +3,7 @@
  *
  * @param {string | null} source A page as it was served, to measure in place of the live one.
  */
+// biome-ignore lint/correctness/noUnusedVariables: the browser is given this function to call.
 function measure(source) {
   const CODE = /^(script|style|noscript|template|title)$/;
   const WAITING_CLASS = /spinner|skeleton|shimmer|(^|[\s_-])load(er|ing)($|[\s_-])/i;

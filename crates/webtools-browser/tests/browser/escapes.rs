@@ -44,7 +44,10 @@ const ROUTES: &[(&str, &str)] = &[
     ("shared worker", "new SharedWorker(js(`fetch('http://TO')`))"),
     ("service worker", "navigator.serviceWorker.register(js(`fetch('http://TO')`))"),
     ("pop-up", "open('http://TO')"),
-    ("download", "add('<a download href=/redirect?http://TO></a>').click()"),
+    (
+        "download",
+        "frame('/html?' + encodeURIComponent('<a id=a download href=/redirect?http://TO></a><script>a.click()<\\/script>'))",
+    ),
     ("WebSocket", "new WebSocket('ws://TO')"),
     ("WebSocket in a worker", "new Worker(js(`new WebSocket('ws://TO')`))"),
     ("WebTransport", "new WebTransport('https://TO')"),
@@ -72,7 +75,26 @@ const HELPERS: &str = "
 const PAST_INTERCEPTION: &[&str] =
     &["WebSocket", "WebSocket in a worker", "WebTransport", "STUN", "TURN over TCP"];
 
-/// So that only our own measures stand in the way.
+/// What one kind of browser never tries, even unguarded.
+const NOT_IN_SHELL: &[&str] = &["preconnect", "download"];
+const NOT_IN_FULL: &[&str] = &["speculation"];
+
+/// Runs the browser without the flags that match a pattern, and with some more. Its own care for
+/// local addresses is turned off, so that only our measures stand in the way.
+fn altered(program: &Path, dropped: &str, added: &str) -> Wrapper {
+    Wrapper::new(&format!(
+        r#"for flag; do
+             shift
+             case $flag in
+               {dropped}) ;;
+               --disable-features=*) set -- "$@" "$flag,LocalNetworkAccessChecks" ;;
+               *) set -- "$@" "$flag" ;;
+             esac
+           done
+           exec {program:?} "$@" {LOOPBACK_CALLS} {added}"#
+    ))
+}
+
 const LOOPBACK_CALLS: &str = "--allow-loopback-in-peer-connection";
 /// Keeps a browser whose defences are off from every host but the test's.
 const ONLY_LOOPBACK: &str = "'--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.*'";
@@ -133,7 +155,6 @@ impl Trial {
     fn heard(&self) -> BTreeSet<&'static str> {
         let mut heard = self.heard.lock().unwrap();
         for (name, tcp, udp) in &self.listeners {
-            // Closing a connection unanswered shows an error page, which ends the page that asked.
             heard.extend(
                 (tcp.accept().is_ok() || udp.recv(&mut [0; 2000]).is_ok()).then_some(*name),
             );
@@ -153,7 +174,7 @@ impl Trial {
 #[tokio::test]
 async fn no_route_reaches_a_refused_address() {
     let Some(program) = program() else { return };
-    let wrapper = Wrapper::new(&format!(r#"exec {program:?} "$@" {LOOPBACK_CALLS}"#));
+    let wrapper = altered(&program, "--none", "");
     let trial = Trial::lasting(Duration::from_secs(5));
     trial.through_the_tool(&wrapper.path()).await;
     assert_eq!(trial.heard(), BTreeSet::new());
@@ -162,13 +183,8 @@ async fn no_route_reaches_a_refused_address() {
 #[tokio::test]
 async fn without_the_network_flags_some_routes_get_through() {
     let Some(program) = program() else { return };
-    let wrapper = Wrapper::new(&format!(
-        r#"for flag; do
-             shift
-             case $flag in --proxy-* | --host-resolver-* | *webrtc-ip-*) ;; *) set -- "$@" "$flag" ;; esac
-           done
-           exec {program:?} "$@" {LOOPBACK_CALLS} {ONLY_LOOPBACK} --no-proxy-server"#
-    ));
+    let flags = "--proxy-* | --host-resolver-* | *webrtc-ip-*";
+    let wrapper = altered(&program, flags, &format!("{ONLY_LOOPBACK} --no-proxy-server"));
     let trial = Trial::lasting(Duration::from_secs(5));
     trial.through_the_tool(&wrapper.path()).await;
     let heard = trial.heard();
@@ -190,8 +206,10 @@ async fn with_no_defence_every_route_gets_through() {
     let mut browser = Command::new(wrapper.path());
     browser.arg(trial.site.url("/")).stdin(Stdio::piped()).stderr(Stdio::null());
     let mut browser = browser.spawn().unwrap();
+    let is_shell = program.to_string_lossy().contains("shell");
     let unheard = || {
-        let heard = trial.heard();
+        let mut heard = trial.heard();
+        heard.extend(if is_shell { NOT_IN_SHELL } else { NOT_IN_FULL });
         ROUTES.iter().map(|route| route.0).filter(|name| !heard.contains(name)).collect::<Vec<_>>()
     };
     for _ in 0..300 {

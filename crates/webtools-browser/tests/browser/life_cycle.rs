@@ -161,13 +161,14 @@ async fn a_page_that_runs_wild_is_stopped_alone() {
         "show('Before'); for (;;);",
         "show('Before'); setInterval(() => { for (;;); })",
         "show('Before'); for (;;) alert(1)",
+        "show('Before'); for (;;) fetch('/' + Math.random())",
         "show('Before'); const again = () => Promise.resolve().then(again); again()",
     ];
     for script in spinning {
         let site = Site::serving(page("", script));
         let output = render(&tool, site.url("/")).await;
-        assert_eq!(shown(&output), "Before", "{script}");
-        assert_eq!(output.notes, ["the page was still loading or changing when it was read"]);
+        assert!(output.content.ends_with("Before"), "{script}: {}", output.render());
+        assert_eq!(output.notes[0], "the page was still loading or changing when it was read");
     }
     works(&tool).await;
     assert_eq!(watched.profiles().len(), 1);

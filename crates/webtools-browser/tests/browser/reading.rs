@@ -69,11 +69,11 @@ async fn the_page_is_read_as_it_is_composed() {
         ),
         (
             "show('<form><input name=attributes><input name=childNodes><input name=nodeType>\
-             <input name=getAttribute><input name=getBoundingClientRect><p>In a form</p></form>');
+             <input name=localName><p>In a form</p></form>');
              root.lastChild.style.cssText = 'overflow:hidden'",
             "In a form",
         ),
-        ("show('<p></p>'); root.lastChild.append('<b>é & \\ud800</b>')", "\\<b>é & \u{fffd}\\</b>"),
+        ("show('<p></p>'); root.lastChild.append('<b>é & \\ud800</b>')", "<b>é & \u{fffd}</b>"),
         (
             "show('<p>Untouched</p>'); Array.from = getComputedStyle = JSON.stringify = null",
             "Untouched",
@@ -99,9 +99,8 @@ async fn what_css_hides_is_left_out_unless_a_click_opens_it() {
         "position:absolute;left:-9999px",
         "position:absolute;clip:rect(0 0 0 0);width:1px;height:1px;overflow:hidden",
     ];
-    let hide = |(nth, style)| {
-        format!("<style>.s{nth}{{{style}}}</style><div class=s{nth}>OKAPI{nth}</div>")
-    };
+    let hide =
+        |(nth, style)| format!("<style>.s{nth}{{{style}}}</style><div class=s{nth}>OKAPI</div>");
     let markup: String = hidden.into_iter().enumerate().map(hide).collect();
     let script =
         "show(`<details><summary>Fees</summary><div style='overflow:hidden'>Folded</div></details>

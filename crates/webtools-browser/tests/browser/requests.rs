@@ -6,7 +6,7 @@ use testkit::{Reply, Site};
 use webtools_core::Network;
 use webtools_core::fetch::{FetchErrorCode, FetchInput, Via};
 
-use crate::support::{app, browser_at, local, page, program, render, shown, tool};
+use crate::support::{Wrapper, app, browser_at, local, page, program, render, shown, tool};
 
 fn sent(site: &Site) -> Vec<String> {
     let requests = site.requests().into_iter().filter(|it| it.target != "/favicon.ico");
@@ -152,4 +152,22 @@ async fn a_page_can_read_no_file() {
     let site = app(&script, move |_| redirect.clone());
     let output = render(&tool, site.url("/")).await;
     assert!(!shown(&output).contains("OKAPI"), "{}", output.render());
+}
+
+#[tokio::test]
+async fn a_page_can_start_no_other_program() {
+    let Some(program) = program() else { return };
+    let opener = Wrapper::new(r#"touch "${0%/*}/opened""#);
+    for name in ["xdg-email", "xdg-open"] {
+        std::os::unix::fs::symlink(opener.path(), opener.file(name)).unwrap();
+    }
+    let wrapper =
+        Wrapper::new(&format!(r#"PATH={:?}:$PATH exec {program:?} "$@""#, opener.file("")));
+    let tool = local().browser(browser_at(wrapper.path())).build().unwrap();
+    for script in ["location = 'mailto:a@b.test'", "show('<iframe src=mailto:a@b.test></iframe>')"]
+    {
+        let site = app(&format!("show(''); {script}"), |_| Reply::empty(404));
+        render(&tool, site.url("/")).await;
+        assert!(!opener.file("opened").exists(), "{script}");
+    }
 }
