@@ -34,7 +34,9 @@ pub(crate) fn misdeed(kind: &str) -> Option<&'static str> {
 
 pub(crate) async fn prove(server: &Server) -> Result<()> {
     let browser = Browser::new().max_wait(Duration::from_secs(8));
-    let tool = match loopback_fetch().timeout(Duration::from_secs(60)).browser(browser).build() {
+    // A cache that the first fifth fills.
+    let builder = loopback_fetch().cache_bytes(4_000_000).timeout(Duration::from_secs(60));
+    let tool = match builder.browser(browser).build() {
         Ok(tool) => tool,
         Err(error) => {
             println!("Skipped the renderings: {error}");

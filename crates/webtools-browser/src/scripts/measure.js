@@ -7,13 +7,17 @@
 function measure(source) {
   const CODE = /^(script|style|noscript|template|title)$/;
   const WAITING_CLASS = /spinner|skeleton|shimmer|(^|[\s_-])load(er|ing)($|[\s_-])/i;
-  const WAITING_WORDS = /^(loading|please wait)\b.{0,30}$|^.{2,20}(…|\.\.\.)$/i;
+  const WAITING_WORDS =
+    /^(loading|please wait|chargement|ca(rg|rreg)ando|caricamento|wird geladen|загрузка|(正在)?加载|読み込み中|로딩).{0,30}$/i;
+  /** A spinner or a skeleton has no more text. On a larger element the class is only a state. */
+  const LONGEST_LABEL = 60;
 
   /** @param {Element} element */
   const signalsWaiting = (element) =>
     element.getAttribute("aria-busy") === "true" ||
     (element.getAttribute("role") === "progressbar" && !element.hasAttribute("aria-valuenow")) ||
-    WAITING_CLASS.test(element.getAttribute("class") ?? "");
+    (WAITING_CLASS.test(element.getAttribute("class") ?? "") &&
+      (element.textContent ?? "").trim().length <= LONGEST_LABEL);
   /** @param {Element} element */
   const isSeen = (element) =>
     source === null && element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
