@@ -12,9 +12,10 @@ mod responsiveness;
 mod server;
 mod usage;
 
+use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use server::Server;
 use webtools_core::fetch::WebFetchBuilder;
 use webtools_core::{Network, WebFetch};
@@ -35,8 +36,12 @@ async fn run(arguments: &[&str]) -> Result<()> {
             let server = Server::spawn()?;
             load::prove(&server).await?;
             responsiveness::prove(&server).await?;
-            renders::prove(&server).await
+            // The memory that the calls have freed would hide a leak.
+            let renders = Command::new(std::env::current_exe()?).arg(renders::CHILD).status()?;
+            ensure!(renders.success(), "the renderings failed");
+            Ok(())
         }
+        [renders::CHILD] => renders::prove(&Server::spawn()?).await,
         ["growth"] => growth::prove(&Server::spawn()?),
         [growth::CHILD, url] => growth::measure(url).await,
         [server::CHILD] => server::serve().await,

@@ -14,6 +14,8 @@ use crate::loopback_fetch;
 use crate::server::Server;
 use crate::usage::{BrowserUsage, resident_bytes};
 
+pub(crate) const CHILD: &str = "renders";
+
 const RENDERS: usize = 200;
 /// Twice the pages that the browser has open, so that calls wait their turn.
 const AT_ONCE: usize = 8;

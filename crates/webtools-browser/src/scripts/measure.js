@@ -11,6 +11,8 @@ function measure(source) {
     /^(loading|please wait|chargement|ca(rg|rreg)ando|caricamento|wird geladen|загрузка|(正在)?加载|読み込み中|로딩).{0,30}$/i;
   /** A spinner or a skeleton has no more text. On a larger element the class is only a state. */
   const LONGEST_LABEL = 60;
+  /** In pixels. A line across the top only mirrors the requests, and lingers after them. */
+  const THIN_BAR = 3;
 
   /** @param {Element} element */
   const signalsWaiting = (element) =>
@@ -39,7 +41,10 @@ function measure(source) {
         const element = /** @type {HTMLIFrameElement} */ (node);
         const inner = element.shadowRoot ?? element.contentDocument;
         if (inner && element.localName !== "form") roots.push(inner);
-        isWaiting ||= signalsWaiting(element) && isSeen(element);
+        isWaiting ||=
+          signalsWaiting(element) &&
+          isSeen(element) &&
+          element.getBoundingClientRect().height > THIN_BAR;
       }
     }
   }
