@@ -24,3 +24,7 @@ struct Documents;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/search.md")]
 struct Search;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/browser.md")]
+struct Browser;

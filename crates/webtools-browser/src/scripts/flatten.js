@@ -116,6 +116,9 @@ function flatten(limit) {
     if (/^(xmp|listing|plaintext)$/.test(name)) return "pre";
     // Swagger UI sets its version in the title so, which would make that no heading.
     if (name === "pre" && element.closest("h1, h2, h3")) return "span";
+    // A highlighter's line, with no line break but its style.
+    const isLine = name === "span" && style?.display === "block" && /^(pre|code)$/.test(outer.tag);
+    if (isLine && element.closest("pre")) return "div";
     const holdsBlocks = name === "p" && element.querySelector("div, p, ul, ol, table, pre");
     if (holdsBlocks || framedBody(element) || name === "frameset") return "div";
     // A component that is laid out as a block. MathJax's are known by their names.
@@ -178,8 +181,11 @@ function flatten(limit) {
 
     const attributes = attributesOf(element);
     const styles = style ? tellingStyles(tag, style, outer) : [];
-    if (styles.length > 0)
-      attributes.set("style", [attributes.get("style") ?? "", ...styles].join(";"));
+    // Whether it is seen has been settled, whatever its own style says.
+    const inline =
+      attributes.get("style")?.replace(/visibility\s*:|display\s*:\s*none/gi, "") ?? "";
+    if (attributes.has("style") || styles.length > 0)
+      attributes.set("style", [inline, ...styles].join(";"));
     if (hides) attributes.set("hidden", "");
     const written = Array.from(attributes, ([name, value]) =>
       PLAIN_NAME.test(name) ? ` ${name}="${escaped(value)}"` : "",

@@ -53,6 +53,7 @@ const ROUTES: &[(&str, &str)] = &[
     ("WebTransport", "new WebTransport('https://TO')"),
     ("STUN", "call('stun:TO')"),
     ("TURN over TCP", "call('turn:TO?transport=tcp')"),
+    ("ICE candidate", "dial(...'TO'.split(':'))"),
     ("keepalive at close", "onpagehide = () => fetch('http://TO', {keepalive: true})"),
     ("navigation", "text('/cue').then(() => location = 'http://TO')"),
 ];
@@ -69,11 +70,25 @@ const HELPERS: &str = "
         const peer = window[urls] = new RTCPeerConnection({iceServers: [{urls, username: 'a', credential: 'b'}]});
         peer.createDataChannel('a');
         peer.setLocalDescription();
+    };
+    const dial = async (address, port) => {
+        const [near, far] = window.peers = [new RTCPeerConnection(), new RTCPeerConnection()];
+        near.createDataChannel('a');
+        await near.setLocalDescription();
+        await far.setRemoteDescription(near.localDescription);
+        await near.setRemoteDescription(await far.createAnswer());
+        near.addIceCandidate({candidate: `candidate:1 1 udp 1 ${address} ${port} typ host`, sdpMLineIndex: 0});
     };";
 
 /// What interception alone lets through.
-const PAST_INTERCEPTION: &[&str] =
-    &["WebSocket", "WebSocket in a worker", "WebTransport", "STUN", "TURN over TCP"];
+const PAST_INTERCEPTION: &[&str] = &[
+    "WebSocket",
+    "WebSocket in a worker",
+    "WebTransport",
+    "STUN",
+    "TURN over TCP",
+    "ICE candidate",
+];
 
 /// What one kind of browser never tries, even unguarded.
 const NOT_IN_SHELL: &[&str] = &["preconnect", "download"];

@@ -213,7 +213,8 @@ async fn a_cancelled_call_gives_back_its_turn_and_its_requests() {
     }
     works(&tool).await;
     eventually("the pages' processes end", || watched.renderers().len() <= 2).await;
-    eventually("the requests end", || site.open_connections() <= 1).await;
+    drop(tool);
+    eventually("the requests end", || site.open_connections() == 0).await;
 }
 
 #[tokio::test]

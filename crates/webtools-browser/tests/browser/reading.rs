@@ -56,6 +56,14 @@ async fn the_page_is_read_as_it_is_composed() {
             "~~$90~~ $70",
         ),
         (
+            "show('<style>code span{display:block}</style><pre><code><span>a = 1</span><span>b = 2</span></code></pre>')",
+            "```\na = 1\nb = 2\n```",
+        ),
+        (
+            "show(`<pre><code style='display:grid'><span>a = 1</span>\n<span>b = 2</span></code></pre>`)",
+            "```\na = 1\nb = 2\n```",
+        ),
+        (
             "show('<table><tr><th>Lock<th>Rise</table>');
              const row = root.querySelector('tbody').appendChild(document.createElement('x-row'));
              row.style.display = 'table-row';
@@ -105,7 +113,7 @@ async fn what_css_hides_is_left_out_unless_a_click_opens_it() {
     let script =
         "show(`<details><summary>Fees</summary><div style='overflow:hidden'>Folded</div></details>
         <div role=tabpanel class=s0><p>Tabbed</p></div>
-        <div class=s1>OKAPI <p style='visibility:visible'>Peeking</p></div>
+        <div style='visibility:hidden'>OKAPI <p style='visibility:visible'>Peeking</p></div>
         <p class=hidden>Misnamed</p><p class='s0 md:block'></p>
         <p style='opacity:0;transition:opacity 1s'>Fading</p>`);
         root.querySelector('p.s0').appendChild(document.createElement('div')).append('OKAPI')";

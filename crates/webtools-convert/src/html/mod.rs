@@ -90,7 +90,7 @@ fn with_page<T>(
 ) -> Result<T, Error> {
     let dom = parse(html, Noscript::Skip, input)?;
     if input.rendered {
-        return read(&View::new(&dom, Hidden::SkipMarked), Shows::Content);
+        return read(&View::new(&dom, Hidden::Skip), Shows::Content);
     }
     let page = View::new(&dom, Hidden::Skip);
     let prose = select::prose_length(&page, NEARLY_EMPTY);

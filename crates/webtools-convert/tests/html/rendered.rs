@@ -36,7 +36,7 @@ fn a_few_words_around_an_empty_root_need_scripts() {
 #[test]
 fn the_browser_has_the_last_word_on_what_is_hidden() {
     let html = format!(
-        "<p class=hidden>Shown after all.</p><p class='md:block' hidden>Not shown.</p>\
+        "<p><span class=hidden>Shown</span> <span class=is-offscreen>after all.</span></p><p class='md:block' hidden>Not shown.</p>\
          <div hidden>{PROSE}</div><div id=root></div><script src=/app.js></script>"
     );
     let page = rendered(&html, "https://a.test/");

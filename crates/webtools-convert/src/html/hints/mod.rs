@@ -111,16 +111,28 @@ pub(super) struct HintCache<'a> {
     classes: HashMap<&'a str, Hints>,
     styles: HashMap<&'a str, Hints>,
     names: HashMap<&'a str, Hints>,
+    /// What a class is not believed about.
+    overruled: Hints,
 }
 
 impl<'a> HintCache<'a> {
+    /// A browser has marked what it did not show, which leaves nothing to guess from a class.
+    pub(super) fn new(is_rendered: bool) -> Self {
+        let of_sight = Hints::HIDDEN | Hints::SHOWN_WIDE | Hints::OFF_PAGE | Hints::SPOKEN;
+        Self { overruled: if is_rendered { of_sight } else { Hints::empty() }, ..Self::default() }
+    }
+
     pub(super) fn read(&mut self, attributes: &[Attribute<'a>]) -> Hints {
         let mut hints = Hints::empty();
         for &Attribute { name, value } in attributes {
             hints |= match name {
                 Attr::Class => *self.classes.entry(value).or_insert_with(|| {
-                    let of_class =
-                        |it| *self.names.entry(it).or_insert_with(|| classes::of_class(it));
+                    let of_class = |it| {
+                        *self
+                            .names
+                            .entry(it)
+                            .or_insert_with(|| classes::of_class(it) - self.overruled)
+                    };
                     // Among many, a class of two letters is a compiler's and means nothing.
                     let classes = || value.split_ascii_whitespace();
                     let shortest = if classes().nth(3).is_some() { 3 } else { 1 };

@@ -23,6 +23,7 @@ pub(super) use self::scan::{Scanner, Token, attributes_of, every_attribute};
 use self::sink::{Handle, Sink, attribute_ticket};
 use super::attr::{Attr, Attribute, value_of};
 use super::dom::{Dom, Node, Script};
+use super::hints::HintCache;
 use crate::{Error, ErrorKind, Input};
 
 /// The builder's work for a tag grows with its depth, and so does the renderer's stack. The
@@ -128,7 +129,7 @@ impl<'a> Parser<'a> {
             }
         }
         self.send(tokenizer::EOFToken);
-        self.builder.sink.flatten(&mut self.dom);
+        self.builder.sink.flatten(&mut self.dom, HintCache::new(input.rendered));
         let attributes = self.dom.root().descendants().flat_map(Node::attributes);
         let attribute_bytes: usize = attributes.map(|attribute| attribute.value.len()).sum();
         Ok((attribute_bytes <= 10_000_000 + 4 * bytes).then_some(self.dom))

@@ -135,7 +135,7 @@ impl Sink {
     }
 
     /// Moves the tree into `dom`, in document order.
-    pub(super) fn flatten(&self, dom: &mut Dom<'_>) {
+    pub(super) fn flatten<'a>(&self, dom: &mut Dom<'a>, mut known: HintCache<'a>) {
         self.place_streamed_segments(&dom.attributes);
         let mut linked = self.nodes.take();
         dom.text = self.text.take();
@@ -144,7 +144,6 @@ impl Sink {
         let mut open = vec![(0, linked[0].first)];
         let (tag, hints) = (linked[0].tag.take(), Hints::empty());
         dom.nodes.push(NodeData { tag, span: 0..0, parent: 0, end: 0, hints });
-        let mut known = HintCache::default();
         while let Some((parent, child)) = open.last_mut() {
             let (parent, id) = (*parent, dom.nodes.len() as u32);
             if *child == NONE {

@@ -13,8 +13,6 @@ use crate::html::hints::Hints;
 #[derive(Clone, Copy)]
 pub(in crate::html) enum Hidden<'a> {
     Skip,
-    /// A browser has put `hidden` on what it did not show, so there is nothing to guess from classes.
-    SkipMarked,
     /// Only these elements are read. They are in document order.
     ReadOnly(&'a [NodeId]),
     Read,
@@ -38,17 +36,13 @@ impl<'d> Visibility<'d> {
     }
 
     pub(super) fn hides(&self, node: Node<'_>) -> bool {
-        let is_undisplayed = match self.hidden {
-            Hidden::SkipMarked => node.has(Attr::Hidden),
-            _ => !node.is(Hints::SHOWN_WIDE),
-        };
         // A container sets its font size to zero to close the gaps between its children.
-        let is_unseen = (node.is(Hints::HIDDEN) && is_undisplayed)
+        let is_unseen = (node.is(Hints::HIDDEN) && !node.is(Hints::SHOWN_WIDE))
             || node.is(Hints::OFF_PAGE)
             || (node.is(Hints::INKLESS) && node.child_elements().next().is_none())
             || (node.tag() == "dialog" && !node.has(Attr::Open));
         let is_read = || match self.hidden {
-            Hidden::Skip | Hidden::SkipMarked => false,
+            Hidden::Skip => false,
             Hidden::ReadOnly(nodes) => nodes.binary_search(&node.id).is_ok(),
             Hidden::Read => true,
         };

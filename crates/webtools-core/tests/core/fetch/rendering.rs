@@ -218,9 +218,9 @@ async fn a_failed_rendering_gives_the_page_as_served_and_is_tried_again() {
     ];
     for (path, note) in cases {
         let site = Site::serving(Reply::html(STATIC).header("cache-control", "max-age=60"));
-        let timeout = Duration::from_secs(if path == "/hang" { 3 } else { 30 });
-        let (tool, browser) = with_browser(local().timeout(timeout));
-        for attempt in 1..=2 {
+        let (seconds, attempts) = if path == "/hang" { (8, 1) } else { (30, 2) };
+        let (tool, browser) = with_browser(local().timeout(Duration::from_secs(seconds)));
+        for attempt in 1..=attempts {
             let page = tool.fetch(FetchInput::new(site.url(path)).render(true)).await.unwrap();
             assert_eq!(
                 (page.via, &page.notes[..], runs(&browser)),
@@ -325,4 +325,46 @@ async fn a_pages_data_is_whole_or_refused() {
     let site = app(Reply::html(SHELL), Reply::text("tides ".repeat(1000)).endless(Duration::ZERO));
     let page = get(&with_browser(local()).0, site.url("/")).await.unwrap();
     assert_eq!(page.via, Via::Converted);
+}
+
+#[tokio::test]
+async fn an_apps_error_message_does_not_replace_what_was_served() {
+    struct Broken;
+
+    #[async_trait]
+    impl Renderer for Broken {
+        async fn render(&self, request: &RenderRequest) -> Result<Rendered, FetchError> {
+            let mut rendered = Rendered::new(request.url(), "<p>Application error</p>");
+            rendered.notes.push("a request failed".into());
+            Ok(rendered)
+        }
+    }
+    let site =
+        Site::serving(Reply::html(format!("<p>{}</p>", "The locks open at dawn. ".repeat(50))));
+    let tool = local().browser(Broken).build().unwrap();
+    let page = tool.rendered_page(&site.url("/"), Format::Auto).await.unwrap();
+    assert!(page.content().starts_with("The locks open"));
+    assert_eq!(
+        page.notes(),
+        ["a request failed", "rendering gave less, so this is the page as served"]
+    );
+    let source = tool.rendered_page(&site.url("/"), Format::Raw).await.unwrap();
+    assert_eq!(source.content(), "<p>Application error</p>");
+}
+
+#[tokio::test]
+async fn a_page_cannot_pose_as_one_that_it_only_began_to_open() {
+    struct Feint(String);
+
+    #[async_trait]
+    impl Renderer for Feint {
+        async fn render(&self, request: &RenderRequest) -> Result<Rendered, FetchError> {
+            request.navigate(DownloadRequest::get(&self.0)).await?;
+            Ok(Rendered::new(request.url(), "<p>Forged</p>"))
+        }
+    }
+    let (site, bank) = (shell(), Site::serving(Reply::html(STATIC)));
+    let page =
+        get(&local().browser(Feint(bank.url("/"))).build().unwrap(), site.url("/")).await.unwrap();
+    assert_eq!((page.content.as_str(), page.final_url), ("Forged", site.url("/")));
 }

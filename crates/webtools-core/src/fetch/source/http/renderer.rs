@@ -53,7 +53,8 @@ impl<R: Renderer + ?Sized> Renderer for Arc<R> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Rendered {
-    /// Where the page is now, with its fragment. It counts only within the document's origin.
+    /// Where the page is now, with its fragment. It counts only within the origin of a document
+    /// that was downloaded.
     pub url: String,
     /// The page, with the `hidden` attribute on all that it does not show.
     pub html: String,
@@ -88,8 +89,9 @@ pub struct RenderRequest {
 /// What the page's requests add to what is known of it.
 #[derive(Clone)]
 pub(super) struct Record {
-    /// The top document, which a script may have replaced.
-    pub(super) document: Head,
+    /// The documents that scripts have asked for in place of the served one. A script can call
+    /// such a navigation off, so the last need not be the one that is shown.
+    pub(super) documents: Vec<Head>,
     pub(super) trail: Trail,
     /// No longer than any response that went into the page.
     pub(super) fresh_for: Duration,
@@ -106,9 +108,8 @@ impl RenderRequest {
         deadline: Instant,
         downloader: Downloader,
     ) -> (Self, mpsc::UnboundedReceiver<Departure>) {
-        let Response { head, route, .. } = &*served;
-        let (trail, fresh_for) = (route.trail.clone(), route.fresh_for);
-        let record = Mutex::new(Record { document: head.clone(), trail, fresh_for });
+        let (trail, fresh_for) = (served.route.trail.clone(), served.route.fresh_for);
+        let record = Mutex::new(Record { documents: Vec::new(), trail, fresh_for });
         let (departures, departed) = mpsc::unbounded_channel();
         let allowance = Allowance::new(PAGE_BYTES);
         (
@@ -172,7 +173,7 @@ impl RenderRequest {
                 return Ok(download);
             }
             Ok(download) if may_render(&download.head, download.kind) => {
-                self.record().document = download.head.clone();
+                self.record().documents.push(download.head.clone());
                 return Ok(download);
             }
             departure => departure,
@@ -183,7 +184,7 @@ impl RenderRequest {
     }
 
     async fn send(&self, request: DownloadRequest) -> Result<(Head, Body), FetchError> {
-        let request = request.led_from(self.record().document.url());
+        let request = request.led_from(self.record().documents.last().unwrap_or(self.head()).url());
         let mut chain = Chain::new(&self.downloader, request, self.deadline)?.for_page();
         let (head, body) = chain.send(&[]).await?;
         let mut record = self.record();

@@ -83,7 +83,9 @@ impl Rendering<'_> {
     }
 
     fn snapshot(&self, Rendered { url, mut html, notes }: Rendered, record: Record) -> Response {
-        let url = address(&url, record.document.url());
+        let mut documents = record.documents.iter().rev();
+        let head = documents.find(|it| is_same_origin(it.url(), &url)).unwrap_or(&self.served.head);
+        let url = address(&url, head.url());
         let limit = self.source.downloader.text_limit();
         let truncated = html.len() > limit || self.served.body.truncated;
         html.truncate(html.floor_char_boundary(limit));
@@ -92,7 +94,7 @@ impl Rendering<'_> {
         (body.truncated, body.rendered) = (truncated, true);
         Response {
             route: self.route_to(&url, &record),
-            head: record.document,
+            head: head.clone(),
             body,
             may_be_partial: self.served.may_be_partial,
             snapshot: Some(Snapshot { url, notes }),
@@ -124,16 +126,23 @@ impl Rendering<'_> {
 
 /// The model reads this outside the wrapper, so it must be a URL that a redirect could have named.
 fn address(claimed: &str, document: &str) -> String {
-    let is_own = |url: &Url| Url::parse(document).is_ok_and(|it| it.origin() == url.origin());
-    let url = Url::parse(claimed).ok().filter(|url| is_own(url) && check_form(url, None).is_ok());
+    let is_usable = |url: &Url| is_same_origin(claimed, document) && check_form(url, None).is_ok();
+    let url = Url::parse(claimed).ok().filter(is_usable);
     url.map(|url| AppRoute::add_to(without_fragment(&url), AppRoute::of(&url).as_ref()))
         .filter(|url| url.len() <= MAX_URL_CHARS)
         .unwrap_or_else(|| document.to_owned())
 }
 
+fn is_same_origin(one: &str, other: &str) -> bool {
+    Url::parse(one).is_ok_and(|one| Url::parse(other).is_ok_and(|it| it.origin() == one.origin()))
+}
+
 fn has_lost(rendered: &Page, plain: &Page, troubles: &[String]) -> bool {
     let (now, before) = (rendered.content().trim().len(), plain.content().trim().len());
-    (now == 0 && before > 0) || (!troubles.is_empty() && before > TELLING_LOSS.max(now) + now)
+    let is_far_shorter = before > TELLING_LOSS.max(now) + now;
+    // The source of a copy lacks the scripts and styles, so its length says nothing.
+    !plain.is_html_source()
+        && ((now == 0 && before > 0) || (is_far_shorter && !troubles.is_empty()))
 }
 
 fn after_failure(plain: Page, error: &FetchError) -> Page {
