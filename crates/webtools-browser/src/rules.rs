@@ -66,11 +66,13 @@ impl Paused {
         match self.resource_type.as_str() {
             "Document" if self.frame_id == top_frame => Ok(Purpose::Navigation),
             "Document" => Ok(Purpose::Frame),
+            // A prefetch, for a page that will not be opened.
+            _ if self.request.header("sec-purpose").is_some() => Err(Unsent::Needless),
             "Script" | "Stylesheet" => Ok(Purpose::Code),
             // It would never end, and a body is handed over whole.
             _ if self.request.header("accept") == Some("text/event-stream") => Err(Unsent::Refused),
             "XHR" | "Fetch" | "Preflight" | "Other" => Ok(Purpose::Data),
-            // Images, fonts, media, beacons, reports and prefetches.
+            // Images, fonts, media, beacons and reports.
             _ => Err(Unsent::Needless),
         }
     }

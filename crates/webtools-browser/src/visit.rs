@@ -31,7 +31,7 @@ const CUT: &str = "the rendered page was cut for its size";
 /// What `flatten.js` gives.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Copy {
+struct PageCopy {
     url: String,
     html: String,
     is_cut: bool,
@@ -67,7 +67,7 @@ async fn in_tab(
         if !is_settled {
             notes.insert(0, UNSETTLED.into());
         }
-        let Copy { url, html, is_cut } = copy(&tab).await?;
+        let PageCopy { url, html, is_cut } = copy(&tab).await?;
         let mut rendered = Rendered::new(url, html);
         rendered.notes = notes.into_iter().chain(is_cut.then(|| CUT.into())).collect();
         Ok(rendered)
@@ -95,7 +95,7 @@ async fn settle(tab: &Tab, traffic: &Traffic<'_>, url: &str) -> Result<(), Failu
 }
 
 /// Stops the page's scripts, even in an endless loop, and copies what they left.
-async fn copy(tab: &Tab) -> Result<Copy, Failure> {
+async fn copy(tab: &Tab) -> Result<PageCopy, Failure> {
     tab.tell("Emulation.setScriptExecutionDisabled", json!({"value": true}));
     let mut failure = Failure::PageStuck;
     for _ in 0..MOST_STOPS {

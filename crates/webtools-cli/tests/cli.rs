@@ -223,3 +223,15 @@ async fn help_says_where_queries_go_and_completions_know_the_flags() {
     }
     assert!(run("completions bash").await.stdout.contains("--allow-net"));
 }
+
+#[tokio::test]
+async fn the_operator_learns_which_flag_reads_a_page_that_needs_scripts() {
+    let site = Site::serving(Reply::html("<div id=root></div><script src=/app.js></script>"));
+    let fetch = format!("fetch {} {LOOPBACK}", site.url("/"));
+    let plain = run(&fetch).await;
+    assert!(plain.stderr.contains("--browser") && !plain.stdout.contains("--browser"));
+
+    let missing = run(&format!("{fetch} --browser-path /no/such/browser")).await;
+    assert_eq!(missing.status, Some(2));
+    assert!(missing.stderr.contains("(see --browser-path"), "{}", missing.stderr);
+}

@@ -82,6 +82,7 @@ async fn a_request_that_may_have_cost_content_is_noted() {
     let Some(tool) = tool() else { return };
     let cases = [
         ("fetch('/missing'); new Image().src = '/a.png'; navigator.sendBeacon('/b')", None),
+        ("root.insertAdjacentHTML('beforeend', '<link rel=prefetch href=/broken>')", None),
         ("fetch('/broken')", Some("failed")),
         ("fetch('/never')", Some("had not ended")),
         ("new WebSocket(`ws://${location.host}`)", Some("were not allowed")),

@@ -200,6 +200,12 @@ impl Conversation {
         self.state().pages.iter().rfind(|bookmark| bookmark.is_at(url)).cloned()
     }
 
+    /// Whether rendering was asked for at this URL, on any of its routes.
+    pub(crate) fn has_rendered(&self, url: &str) -> bool {
+        let is_on_it = |key: &PageKey| key.render && key.url.split('#').next() == Some(url);
+        self.state().pages.iter().any(|bookmark| is_on_it(&bookmark.key))
+    }
+
     pub(crate) fn keep(&self, bookmark: Bookmark) {
         let pages = &mut self.state().pages;
         pages.retain(|kept| kept.key != bookmark.key);

@@ -76,14 +76,19 @@ impl Reading<'_> {
         Ok(self.window.fit(output))
     }
 
-    /// A model that asked for rendering need not say so again to read on, find, or change format.
+    /// A model that asked for rendering need not say so again to read on, find, change format or
+    /// follow a link to another route.
     fn goes_on_rendering(&self, part: &Part) -> bool {
+        let Self { conversation, wanted, .. } = self;
+        if !self.has_browser {
+            return false;
+        }
+        if wanted.route.is_some() && conversation.has_rendered(wanted.pass.hop().url()) {
+            return true;
+        }
         let is_top = matches!(part, Part::Opening { fragment: None } | Part::Window { offset: 0 });
-        let last = self.conversation.bookmark_in_any_format(&self.wanted.key().url);
-        self.has_browser
-            && last.is_some_and(|last| {
-                last.key.render && !(is_top && last.key.format == self.wanted.format)
-            })
+        let last = conversation.bookmark_in_any_format(&wanted.key().url);
+        last.is_some_and(|last| last.key.render && !(is_top && last.key.format == wanted.format))
     }
 
     async fn version_for(&self, part: &Part) -> Result<(Page, Bookmark), FetchError> {

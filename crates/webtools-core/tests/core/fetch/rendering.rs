@@ -149,6 +149,7 @@ async fn a_model_that_asked_reads_on_in_the_same_rendering() {
     let full = tool.fetch(input().format(Format::Full)).await.unwrap().content;
     assert!(full.contains("Menu") && full.contains("Run 1"), "{full}");
     assert_eq!(runs(&browser), 1);
+    assert!(get(&tool, site.url("/#/two")).await.unwrap().content.contains("/#/two"));
 
     let other = tool.in_conversation(&Conversation::new());
     assert_eq!(other.fetch(input().offset(2)).await.unwrap().via, Via::Converted);
