@@ -14,6 +14,13 @@ pub(crate) fn mark(id: usize, part: usize) -> String {
     format!("Mark{id}x{part}z")
 }
 
+/// Whether a text has this request's first mark, and no other request's.
+pub(crate) fn is_marked(text: &str, id: usize) -> bool {
+    let marks = text.matches("Mark").count();
+    // A window may end inside its last mark.
+    text.contains(&mark(id, 0)) && text.matches(&format!("Mark{id}x")).count() + 1 >= marks
+}
+
 /// About 1 kB a section, of prose, links, a list, a table and code.
 pub(crate) fn html(id: usize, sections: usize) -> String {
     let prose = SENTENCE.repeat(4);

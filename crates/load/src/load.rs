@@ -10,7 +10,7 @@ use webtools_core::fetch::{DEFAULT_MAX_BYTES, FetchErrorCode};
 use webtools_core::search::SearchService;
 use webtools_core::{Network, ToolResult, WebSearch, WebTools};
 
-use crate::bodies::mark;
+use crate::bodies::{is_marked, mark};
 use crate::server::Server;
 use crate::usage::{Holdings, peak_resident_bytes, resident_bytes};
 use crate::{loopback_fetch, percentile};
@@ -118,22 +118,17 @@ fn make_call(
 }
 
 fn is_right(result: &ToolResult, kind: Kind, id: usize, url: Option<&str>) -> bool {
-    let is_own = |text: &str| {
-        let marks = text.matches("Mark").count();
-        // A window may end inside its last mark.
-        text.contains(&mark(id, 0)) && text.matches(&format!("Mark{id}x")).count() + 1 >= marks
-    };
     match (kind, result) {
         (Kind::CutOff, ToolResult::FetchFailed(error)) => {
             error.code() == FetchErrorCode::Unavailable && error.url() == url
         }
         (Kind::CutOff, _) => false,
         (Kind::Search, ToolResult::Searched(found)) => {
-            matches!(&found.items[..], [only] if is_own(&only.title))
+            matches!(&found.items[..], [only] if is_marked(&only.title, id))
         }
         (_, ToolResult::Fetched(page)) => {
             Some(page.url.as_str()) == url
-                && is_own(&page.content)
+                && is_marked(&page.content, id)
                 && page.truncated == (kind == Kind::Oversize)
                 && page.bytes <= DEFAULT_MAX_BYTES
         }

@@ -21,7 +21,7 @@ use webtools_core::fetch::WebFetchBuilder;
 use webtools_core::{Network, WebFetch};
 
 /// Many times what a proof takes, so that only a hang reaches it.
-const TIME_LIMIT: Duration = Duration::from_secs(1200);
+const TIME_LIMIT: Duration = Duration::from_secs(600);
 
 #[tokio::main]
 async fn main() -> Result<()> {

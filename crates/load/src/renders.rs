@@ -8,7 +8,7 @@ use webtools_browser::Browser;
 use webtools_core::WebFetch;
 use webtools_core::fetch::{FetchInput, Via};
 
-use crate::bodies::mark;
+use crate::bodies::is_marked;
 use crate::load::settles_at;
 use crate::loopback_fetch;
 use crate::server::Server;
@@ -96,10 +96,7 @@ async fn render(tool: WebFetch, origin: String, id: usize) -> Result<()> {
         return Ok(());
     }
     let page = call.await?;
-    let is_own = page.via == Via::Rendered
-        && page.content.contains(&mark(id, 0))
-        && page.content.matches(&format!("Mark{id}x")).count() + 1
-            >= page.content.matches("Mark").count();
+    let is_own = page.via == Via::Rendered && is_marked(&page.content, id);
     let is_right = match kind {
         "greedy-app" => !page.notes.is_empty() && (is_own || page.content.is_empty()),
         "spinning-app" => is_own && !page.notes.is_empty(),

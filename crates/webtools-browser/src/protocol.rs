@@ -79,6 +79,13 @@ impl Client {
         self.state().send(session, method, params);
     }
 
+    /// Fails a request that the browser has paused.
+    pub(crate) fn refuse(&self, session: &str, request: &str) {
+        // Any other reason would put the browser's error page in place of the document.
+        let refusal = json!({"requestId": request, "errorReason": "Aborted"});
+        self.tell(session, "Fetch.failRequest", refusal);
+    }
+
     /// Sends a command at once, whether or not its reply is awaited.
     pub(crate) fn call(
         &self,
@@ -178,8 +185,8 @@ impl Client {
             let _ = listener.send(Event { method, params });
         } else if method == "Fetch.requestPaused" {
             // No page of ours took it, so it is from a pop-up, a shared worker or a closing page.
-            let refusal = json!({"requestId": params["requestId"], "errorReason": "Aborted"});
-            state.send(&session_id, "Fetch.failRequest", refusal);
+            drop(state);
+            self.refuse(&session_id, params["requestId"].as_str().unwrap_or_default());
         }
     }
 

@@ -84,6 +84,10 @@ impl Tab {
         self.client.tell(&self.session, method, params);
     }
 
+    pub(crate) fn refuse(&self, request: &str) {
+        self.client.refuse(&self.session, request);
+    }
+
     /// Calls a function of ours in a world that the page's scripts can neither see nor change. It is
     /// rejected if the page navigates meanwhile.
     pub(crate) async fn run<T: DeserializeOwned>(

@@ -139,7 +139,7 @@ impl<'a> Traffic<'a> {
             Ok(_) => state.losses.capped = true,
             Err(Unsent::Refused) => state.losses.refused = true,
         }
-        self.refuse(&paused);
+        self.tab.refuse(&paused.request_id);
         None
     }
 
@@ -157,7 +157,8 @@ impl<'a> Traffic<'a> {
         match outcome {
             Ok(download) if purpose == Purpose::Navigation => {
                 let (head, body) = (download.head(), download.body());
-                if matches!(head.status(), 200 | 203 | 404) {
+                // All else that `navigate` gives is a document to show.
+                if !matches!(head.status(), 204 | 300..400) {
                     state.home = Some(origin_of(head.url()));
                 }
                 state.losses.capped |= download.is_truncated();
@@ -178,7 +179,7 @@ impl<'a> Traffic<'a> {
                     FetchErrorCode::TooLarge => &mut losses.capped,
                     _ => &mut losses.failed,
                 } = true;
-                self.refuse(&paused);
+                self.tab.refuse(&paused.request_id);
             }
         }
     }
@@ -211,12 +212,6 @@ impl<'a> Traffic<'a> {
         });
         response["body"] = BASE64_STANDARD.encode(body).into();
         self.tab.tell("Fetch.fulfillRequest", response);
-    }
-
-    fn refuse(&self, paused: &Paused) {
-        // Any other reason would put the browser's error page in place of the document.
-        let refusal = json!({"requestId": paused.request_id, "errorReason": "Aborted"});
-        self.tab.tell("Fetch.failRequest", refusal);
     }
 }
 

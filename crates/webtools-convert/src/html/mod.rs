@@ -89,10 +89,10 @@ fn with_page<T>(
     read: impl FnOnce(&View<'_>, Shows) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let dom = parse(html, Noscript::Skip, input)?;
-    if input.rendered {
-        return read(&View::new(&dom, Hidden::Skip), Shows::Content);
-    }
     let page = View::new(&dom, Hidden::Skip);
+    if input.rendered {
+        return read(&page, Shows::Content);
+    }
     let prose = select::prose_length(&page, NEARLY_EMPTY);
     if prose >= NEARLY_EMPTY {
         return match late::bodies(&page).as_slice() {

@@ -13,7 +13,7 @@ use url::Url;
 
 use crate::fetch::contract::{FetchError, FetchErrorCode, FetchOutput};
 use crate::fetch::page::{Bookmark, PageKey};
-use crate::policy::{parse_url, without_fragment};
+use crate::policy::{before_fragment, parse_url, without_fragment};
 use crate::search::{SearchError, SearchErrorCode, SearchOutput};
 use crate::setting::{BuildError, Setting};
 
@@ -202,7 +202,7 @@ impl Conversation {
 
     /// Whether rendering was asked for at this URL, on any of its routes.
     pub(crate) fn has_rendered(&self, url: &str) -> bool {
-        let is_on_it = |key: &PageKey| key.render && key.url.split('#').next() == Some(url);
+        let is_on_it = |key: &PageKey| key.render && before_fragment(&key.url) == url;
         self.state().pages.iter().any(|bookmark| is_on_it(&bookmark.key))
     }
 

@@ -19,4 +19,4 @@ pub use hook::{Hop, UrlHook, Verdict};
 pub(crate) use hosts::HostFilter;
 pub use lookup::{Lookup, StaticLookup, SystemLookup};
 pub(crate) use rules::{Policy, PolicySettings, Refusal, check_form};
-pub(crate) use target::{MAX_URL_CHARS, parse_url, without_fragment};
+pub(crate) use target::{MAX_URL_CHARS, before_fragment, parse_url, without_fragment};

@@ -42,6 +42,11 @@ pub(crate) fn without_fragment(url: &Url) -> &str {
     &url[..url::Position::AfterQuery]
 }
 
+/// The same, for a URL that is held as text.
+pub(crate) fn before_fragment(url: &str) -> &str {
+    url.split_once('#').map_or(url, |(before, _)| before)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -27,7 +27,7 @@ pub(super) use window::WindowSize;
 
 use super::contract::PdfPage;
 use crate::Setting;
-use crate::policy::Trail;
+use crate::policy::{Trail, before_fragment};
 
 /// A whole page, converted. Clones share the text.
 ///
@@ -104,8 +104,8 @@ impl Page {
 
     /// Records the URLs that redirected to this page, starting with the one asked for.
     pub fn with_redirects(self, redirects: Vec<String>) -> Self {
-        let route = self.final_url.find('#').filter(|_| self.is_scripted);
-        let last = &self.final_url[..route.unwrap_or(self.final_url.len())];
+        let last =
+            if self.is_scripted { before_fragment(&self.final_url) } else { &self.final_url };
         Self { url: redirects.first().map_or(last, String::as_str).to_owned(), redirects, ..self }
     }
 

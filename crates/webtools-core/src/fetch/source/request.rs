@@ -7,7 +7,7 @@ use webtools_convert::Format;
 use super::response::Relay;
 use crate::fetch::contract::{AppRoute, DEFAULT_TIMEOUT, PdfPage};
 use crate::fetch::page::Validators;
-use crate::policy::Pass;
+use crate::policy::{Pass, before_fragment};
 
 /// What a [`FetchSource`](super::FetchSource) is asked for.
 #[derive(Clone, Debug)]
@@ -53,7 +53,7 @@ impl FetchRequest {
     }
 
     pub(super) fn plain_url(&self) -> &str {
-        self.url.split('#').next().unwrap_or_default()
+        before_fragment(&self.url)
     }
 
     pub(super) fn validators_for(&self, url: &str) -> Option<&Validators> {

@@ -10,7 +10,7 @@ use webtools_convert::{Format, Kind, media_type_for};
 use super::FetchRequest;
 use crate::fetch::converter::ConvertRequest;
 use crate::fetch::download::Head;
-use crate::policy::{Gate, Trail};
+use crate::policy::{Gate, Trail, before_fragment};
 
 pub(super) struct Response {
     pub(super) head: Head,
@@ -47,7 +47,7 @@ impl Response {
 
     /// Whether the request is for the URL that this ended at.
     pub(super) fn is_at(&self, request: &FetchRequest) -> bool {
-        self.url().split('#').next() == Some(request.plain_url())
+        before_fragment(self.url()) == request.plain_url()
     }
 
     /// Whether a new request would have been given the same.

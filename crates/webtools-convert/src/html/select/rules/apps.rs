@@ -10,8 +10,11 @@ const DISTRACTIONS: [Kind; 3] = [Kind::Related, Kind::Consent, Kind::Slides];
 /// like furniture to it, such as a method or a status code in a button. So it is trusted to say
 /// where the content begins and ends, and not to pick within that.
 pub(super) fn keep_whole_view(choice: &mut Choice<'_>) {
+    if !choice.is_rendered {
+        return;
+    }
     let ends = choice.kept.iter().position(|&it| it).zip(choice.kept.iter().rposition(|&it| it));
-    let Some((first, last)) = ends.filter(|_| choice.is_rendered) else { return };
+    let Some((first, last)) = ends else { return };
     let body = choice.body_around(last, &choice.kept_length());
     let is_apart = choice.inside(&[&FURNITURE[..], &DISTRACTIONS].concat(), body);
     let Choice { layout, near, kept, .. } = choice;

@@ -15,7 +15,7 @@ use crate::fetch::download::Download;
 use crate::fetch::page::Page;
 use crate::fetch::source::FetchRequest;
 use crate::fetch::source::response::{Response, Route, Snapshot};
-use crate::policy::{MAX_URL_CHARS, check_form, without_fragment};
+use crate::policy::{MAX_URL_CHARS, before_fragment, check_form, without_fragment};
 
 /// The most of a call's time that is kept back to convert what the browser gives.
 const CONVERSION_TIME: Duration = Duration::from_secs(1);
@@ -111,7 +111,7 @@ impl Rendering<'_> {
 
     fn route_to(&self, url: &str, record: &Record) -> Route {
         let Response { head, route, .. } = &**self.served;
-        let has_moved = url.split('#').next() != Some(head.url());
+        let has_moved = before_fragment(url) != head.url();
         let left = has_moved.then(|| head.url().to_owned());
         Route {
             gate: Arc::clone(&route.gate),
