@@ -8,8 +8,8 @@ use base64::prelude::BASE64_STANDARD;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use serde_json::{Value, json};
-use tokio::sync::Semaphore;
 use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::sync::{Notify, Semaphore};
 use url::Origin;
 use webtools_core::fetch::download::{DownloadRequest, Head};
 use webtools_core::fetch::{FetchErrorCode, RenderRequest};
@@ -22,6 +22,9 @@ use crate::tab::Tab;
 
 /// For one page. Unbundled modules and split bundles reach a few hundred.
 const MOST_REQUESTS: usize = 500;
+/// A page that asks this often is in a loop. The longer that runs, the longer the page takes to
+/// work off the refusals before it can be read.
+const FLOOD: usize = 2 * MOST_REQUESTS;
 const MOST_AT_ONCE: usize = 16;
 /// For a sign-in that goes to another site and back, with redirects on the way.
 const MOST_NAVIGATIONS: usize = 10;
@@ -33,6 +36,7 @@ pub(crate) struct Traffic<'a> {
     tab: &'a Tab,
     request: &'a RenderRequest,
     slots: Semaphore,
+    flood: Notify,
     state: Mutex<State>,
 }
 
@@ -65,7 +69,8 @@ impl<'a> Traffic<'a> {
     pub(crate) fn new(tab: &'a Tab, request: &'a RenderRequest, readiness: Readiness) -> Self {
         let losses = Losses::default();
         let state = State { readiness, home: None, requests: 0, navigations: 0, losses };
-        Self { tab, request, slots: Semaphore::new(MOST_AT_ONCE), state: Mutex::new(state) }
+        let (slots, flood) = (Semaphore::new(MOST_AT_ONCE), Notify::new());
+        Self { tab, request, slots, flood, state: Mutex::new(state) }
     }
 
     /// Goes on until the page or the browser crashes.
@@ -89,6 +94,11 @@ impl<'a> Traffic<'a> {
                 _ => {}
             }
         }
+    }
+
+    /// Ends when the page is found to be asking without end.
+    pub(crate) async fn flooded(&self) {
+        self.flood.notified().await;
     }
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
@@ -138,6 +148,9 @@ impl<'a> Traffic<'a> {
             _ if purpose == Ok(Purpose::Navigation) => state.losses.navigation = true,
             Ok(_) => state.losses.capped = true,
             Err(Unsent::Refused) => state.losses.refused = true,
+        }
+        if state.requests > FLOOD {
+            self.flood.notify_one();
         }
         self.tab.refuse(&paused.request_id);
         None

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::time::{sleep, timeout, timeout_at};
+use tokio::time::{sleep, sleep_until, timeout, timeout_at};
 use webtools_core::fetch::{RenderRequest, Rendered};
 
 use crate::failure::Failure;
@@ -21,7 +21,7 @@ const SAMPLE_INTERVAL: Duration = Duration::from_millis(50);
 const COPYING_TIME: Duration = Duration::from_secs(3);
 /// A page that takes longer to answer is running a script, which is then stopped.
 const PULSE: Duration = Duration::from_millis(250);
-const MOST_STOPS: usize = 20;
+const MOST_COPIES: usize = 20;
 /// Twice the default limit on a body. Escaped, it still fits in a message.
 const MOST_CHARS: usize = 10_000_000;
 
@@ -61,13 +61,17 @@ async fn in_tab(
     let served: Sample = tab.run(MEASURE, String::from_utf8_lossy(request.body()).into()).await?;
     let traffic = Traffic::new(&tab, request, Readiness::new(served.chars, Instant::now()));
     let reading = async {
-        let is_settled = timeout_at(stop().into(), settle(&tab, &traffic, request.url())).await;
-        let is_settled = is_settled.ok().transpose()?.is_some();
+        let is_settled = tokio::select! {
+            settled = settle(&tab, &traffic, request.url()) => settled.map(|()| true)?,
+            () = sleep_until(stop().into()) => false,
+            () = traffic.flooded() => false,
+        };
+        tracing::debug!(is_settled, "reading the page");
         let mut notes = traffic.notes();
         if !is_settled {
             notes.insert(0, UNSETTLED.into());
         }
-        let PageCopy { url, html, is_cut } = copy(&tab).await?;
+        let PageCopy { url, html, is_cut } = copy(&tab, request.deadline()).await?;
         let mut rendered = Rendered::new(url, html);
         rendered.notes = notes.into_iter().chain(is_cut.then(|| CUT.into())).collect();
         Ok(rendered)
@@ -95,19 +99,25 @@ async fn settle(tab: &Tab, traffic: &Traffic<'_>, url: &str) -> Result<(), Failu
 }
 
 /// Stops the page's scripts, even in an endless loop, and copies what they left.
-async fn copy(tab: &Tab) -> Result<PageCopy, Failure> {
+async fn copy(tab: &Tab, deadline: Instant) -> Result<PageCopy, Failure> {
     tab.tell("Emulation.setScriptExecutionDisabled", json!({"value": true}));
-    let mut failure = Failure::PageStuck;
-    for _ in 0..MOST_STOPS {
-        if timeout(PULSE, tab.call("Runtime.evaluate", json!({"expression": "0"}))).await.is_err() {
-            tab.tell("Runtime.terminateExecution", json!({}));
-            continue;
-        }
-        match tab.run(FLATTEN, MOST_CHARS.into()).await {
+    for _ in 1..MOST_COPIES {
+        match stop_and_copy(tab, deadline).await {
             // A stop that came late ends our own script, and so does a navigation.
-            Err(rejection @ Failure::Rejected(_)) => failure = rejection,
+            Err(Failure::Rejected(_)) => {}
             outcome => return outcome,
         }
     }
-    Err(failure)
+    stop_and_copy(tab, deadline).await
+}
+
+/// A stopped page may have much queued work to get through, so it has as long as the call does.
+async fn stop_and_copy(tab: &Tab, deadline: Instant) -> Result<PageCopy, Failure> {
+    while timeout(PULSE, tab.call("Runtime.evaluate", json!({"expression": "0"}))).await.is_err() {
+        if Instant::now() + PULSE >= deadline {
+            return Err(Failure::PageStuck);
+        }
+        tab.tell("Runtime.terminateExecution", json!({}));
+    }
+    tab.run(FLATTEN, MOST_CHARS.into()).await
 }

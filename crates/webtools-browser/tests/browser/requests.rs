@@ -172,3 +172,12 @@ async fn a_page_can_start_no_other_program() {
         assert!(!opener.file("opened").exists(), "{script}");
     }
 }
+
+#[tokio::test]
+async fn a_flood_of_requests_ends_the_wait() {
+    let Some(tool) = tool() else { return };
+    let site = app("show('Before'); for (;;) fetch('/' + Math.random())", |_| Reply::empty(404));
+    let output = render(&tool, site.url("/")).await;
+    assert_eq!(shown(&output), "Before");
+    assert!(output.notes[1].contains("passed a limit"), "{:?}", output.notes);
+}
