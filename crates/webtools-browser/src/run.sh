@@ -16,5 +16,6 @@ trap : HUP INT TERM
 # This shell leads a process group, which holds whatever the browser left running.
 trap '' TERM
 kill -s TERM 0
-rm -rf -- "$profile" 2>/dev/null || { sleep 1 && rm -rf -- "$profile"; }
+# The host's PATH need not have these.
+command -p rm -rf -- "$profile" 2>/dev/null || { command -p sleep 1 && command -p rm -rf -- "$profile"; }
 kill -s KILL 0
