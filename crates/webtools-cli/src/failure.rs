@@ -59,6 +59,8 @@ fn flag(setting: Setting) -> Option<&'static str> {
         Setting::SearchLanguage => "--search-language",
         Setting::ReadResults => "--read-results",
         Setting::Browser => "--browser-path and --browser-pages",
+        Setting::Forge => "--forge",
+        Setting::OriginCredential => "--auth",
         // The message for `TrustProxyDns` names its flag already.
         _ => return None,
     })

@@ -1,11 +1,13 @@
 //! The host's settings as flags, in groups that several commands share.
 
+use std::env;
+use std::error::Error;
 use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use webtools_browser::Browser;
-use webtools_core::fetch::{self, WebFetchBuilder};
+use webtools_core::fetch::{self, Forge, WebFetchBuilder};
 use webtools_core::policy::StaticLookup;
 use webtools_core::search::{self, SearchService, ServiceName};
 use webtools_core::{Network, WebFetch, WebSearch};
@@ -104,6 +106,15 @@ pub(crate) struct FetchFlags {
     /// How many pages the browser has open at once
     #[arg(long, value_name = "N", default_value_t = webtools_browser::DEFAULT_MAX_PAGES)]
     browser_pages: usize,
+    /// Read forges, forums and shared documents as plain pages, and not from their APIs
+    #[arg(long)]
+    no_readers: bool,
+    /// Name a self-hosted github, gitlab or gitea, such as git.example.com=gitea (repeatable)
+    #[arg(long, value_name = "HOST=KIND", value_parser = host_and_forge)]
+    forge: Vec<(String, Forge)>,
+    /// Send this variable's value as Authorization to this origin alone (repeatable)
+    #[arg(long, value_name = "ORIGIN=VARIABLE")]
+    auth: Vec<String>,
 }
 
 impl FetchFlags {
@@ -112,7 +123,15 @@ impl FetchFlags {
             .resolve
             .iter()
             .fold(StaticLookup::new(), |lookup, (host, address)| lookup.with(host, *address));
-        Ok(WebFetch::builder()
+        let mut builder = WebFetch::builder().readers(!self.no_readers);
+        for (host, forge) in &self.forge {
+            builder = builder.forge(host, *forge);
+        }
+        for flag in &self.auth {
+            let (origin, value) = origin_and_secret(flag)?;
+            builder = builder.credential(origin, "authorization", value);
+        }
+        Ok(builder
             .maybe(common.allowed_hosts(), WebFetchBuilder::allowed_hosts)
             .blocked_hosts(&common.block_host)
             .timeout(Duration::from_millis(common.timeout_ms))
@@ -136,6 +155,19 @@ impl FetchFlags {
         (self.browser || self.browser_path.is_some())
             .then(|| browser.maybe(self.browser_path.as_ref(), Browser::path))
     }
+}
+
+fn host_and_forge(text: &str) -> Result<(String, Forge), Box<dyn Error + Send + Sync>> {
+    let (host, forge) = text.rsplit_once('=').ok_or("write a host, `=` and the kind of forge")?;
+    Ok((host.to_owned(), forge.parse()?))
+}
+
+/// The error quotes nothing, as a user may have written the secret in place of its variable.
+fn origin_and_secret(flag: &str) -> Result<(&str, String), Failure> {
+    let found =
+        flag.split_once('=').and_then(|(origin, name)| Some((origin, env::var(name).ok()?)));
+    let rule = "--auth takes an origin, `=` and the name of a variable that is set";
+    found.ok_or_else(|| Failure::Usage(rule.into()))
 }
 
 fn host_and_address(text: &str) -> Result<(String, IpAddr), String> {

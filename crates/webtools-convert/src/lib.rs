@@ -62,6 +62,25 @@ pub fn convert(input: &Input<'_>) -> Result<Converted, Error> {
     Ok(converted)
 }
 
+/// Converts a piece of HTML that is all content, such as a post from a site's API. Nothing is
+/// dropped as page furniture, and there is no title or metadata.
+///
+/// ```
+/// use webtools_convert::{Input, convert_fragment};
+///
+/// let post = Input::new(b"See <a href=/tides>the table</a>.").url("https://example.com/forum");
+/// assert_eq!(convert_fragment(&post)?.content.trim(), "See [the table](https://example.com/tides).");
+/// # Ok::<(), webtools_convert::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// The markup is too complex, or the deadline passed or the caller cancelled meanwhile.
+pub fn convert_fragment(input: &Input<'_>) -> Result<Converted, Error> {
+    input.checkpoint()?;
+    html::fragment(&charset::decode(input, Kind::Html), input)
+}
+
 /// Where an HTML page that is nothing but a meta refresh sends its reader, as the page wrote it.
 pub fn refresh_target(input: &Input<'_>) -> Option<String> {
     // A redirect stub is a few hundred bytes, or a few thousand with analytics scripts.

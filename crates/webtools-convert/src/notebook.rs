@@ -160,7 +160,7 @@ impl CellOutput {
         let text = match (form("text/markdown").or(plain).or(form("text/latex")), form("text/html"))
         {
             (Some(text), _) => text.into_owned(),
-            (None, Some(html)) => html::fragment(&html, &input.piece(&html))?,
+            (None, Some(html)) => html::fragment(&html, &input.piece(&html))?.content,
             (None, None) => return Ok(None),
         };
         Ok((!text.is_empty()).then(|| text + "\n"))

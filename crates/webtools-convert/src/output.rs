@@ -24,6 +24,8 @@ pub enum Via {
     Raw,
     /// A browser ran the page's scripts, and what they showed was converted.
     Rendered,
+    /// The content is what the site publishes for programs, read in place of its page.
+    Reader,
 }
 
 /// A converted body.
@@ -58,6 +60,12 @@ pub struct Converted {
     /// The pages of a PDF, counted from 1, that were read and are pictures with no text.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub scanned_pages: Vec<u32>,
+    /// The program that made the page, as its `generator` tag names it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub generator: Option<String>,
+    /// Where the page says that it can be had as Markdown.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub markdown_url: Option<String>,
 }
 
 impl Converted {
@@ -74,6 +82,8 @@ impl Converted {
             metadata: Metadata::default(),
             needs_scripts: false,
             scanned_pages: Vec::new(),
+            generator: None,
+            markdown_url: None,
         }
     }
 }

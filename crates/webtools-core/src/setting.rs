@@ -67,6 +67,10 @@ pub enum Setting {
     ReadResults,
     /// The browser that runs a page's scripts.
     Browser,
+    /// A self-hosted forge.
+    Forge,
+    /// A header that is sent to one origin.
+    OriginCredential,
 }
 
 /// A setting that cannot be used.

@@ -195,7 +195,7 @@ fn as_html(Passage { text, is_plain }: Passage<'_>) -> String {
 
 fn from_html(html: &str, input: &Input<'_>) -> Result<String, Error> {
     match html::fragment(html, input) {
-        Ok(text) => Ok(text.trim().to_owned()),
+        Ok(text) => Ok(text.content.trim().to_owned()),
         Err(error) if error.kind() == ErrorKind::Interrupted => Err(error),
         // One entry that cannot be converted need not cost the others.
         Err(_) => Ok(html.to_owned()),

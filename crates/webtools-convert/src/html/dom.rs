@@ -36,6 +36,8 @@ pub(super) struct Head<'a> {
     pub metas: Vec<(&'a str, &'a str)>,
     /// The `rel` and the address of each `<link>`, likewise.
     pub links: Vec<(&'a str, &'a str)>,
+    /// Those of the `links` whose type is Markdown.
+    pub markdown_links: Vec<(&'a str, &'a str)>,
     pub json_ld: Vec<&'a str>,
     /// The other scripts, be they code or data.
     pub scripts: Vec<Script<'a>>,

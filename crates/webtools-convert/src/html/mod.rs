@@ -48,6 +48,7 @@ fn convert_with(html: &str, model: Option<&Model>, input: &Input<'_>) -> Result<
     with_page(html, input, |page, shows| {
         let mut converted = read(page, model, input)?;
         converted.metadata = metadata::facts(page, input);
+        metadata::add_leads(&mut converted, &page.dom.head, input);
         match shows {
             Shows::Content => {}
             Shows::LateContent => converted.notes.push(READ_LATE.into()),
@@ -126,7 +127,11 @@ fn read(page: &View<'_>, model: Option<&Model>, input: &Input<'_>) -> Result<Con
         Format::Full => Selection::everything(page),
         _ => select::main_content(page, title.as_deref(), model, input)?,
     };
-    let rendered = render::render(page, &selection, input)?;
+    Ok(Converted { title, ..written(page, &selection, input)? })
+}
+
+fn written(page: &View<'_>, selection: &Selection, input: &Input<'_>) -> Result<Converted, Error> {
+    let rendered = render::render(page, selection, input)?;
     let notes = [
         (selection.left_out_much, LEFT_OUT),
         (page.dom.flattened, FLATTENED),
@@ -136,14 +141,14 @@ fn read(page: &View<'_>, model: Option<&Model>, input: &Input<'_>) -> Result<Con
         notes.iter().filter(|(applies, _)| *applies).map(|&(_, note)| note.into()).collect();
     let content = Converted::new(rendered.content, Via::Converted);
     let (anchors, definitions) = (rendered.anchors, rendered.definitions);
-    Ok(Converted { title, notes, anchors, definitions, ..content })
+    Ok(Converted { notes, anchors, definitions, ..content })
 }
 
 /// A piece of HTML from a feed, a notebook or a page's data, all of it.
-pub(crate) fn fragment(html: &str, input: &Input<'_>) -> Result<String, Error> {
+pub(crate) fn fragment(html: &str, input: &Input<'_>) -> Result<Converted, Error> {
     let dom = parse(html, Noscript::Skip, input)?;
     let view = View::new(&dom, Hidden::Skip);
-    Ok(render::render(&view, &Selection::everything(&view), input)?.content)
+    written(&view, &Selection::everything(&view), input)
 }
 
 /// Adds the best text that the page holds but does not show, if there are `enough` bytes of it.
@@ -154,7 +159,7 @@ fn append_unshown(
     input: &Input<'_>,
 ) -> Result<(), Error> {
     for unshown in metadata::unshown(html, &dom.head) {
-        let text = fragment(&unshown.html, input)?;
+        let text = fragment(&unshown.html, input)?.content;
         if text.len() >= enough || unshown.is_vital {
             let gap = if converted.content.is_empty() { "" } else { "\n\n" };
             converted.content.extend([gap, &text]);

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod bylines;
+mod leads;
 mod limits;
 mod notebooks;
 mod offers;

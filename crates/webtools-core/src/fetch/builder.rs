@@ -6,9 +6,10 @@ use std::time::Duration;
 
 use super::contract::{DEFAULT_CACHE_BYTES, DEFAULT_CACHE_TIME, DEFAULT_TIMEOUT, NAME};
 use super::converter::{Converter, LocalConverter};
-use super::download::{DownloadSettings, Downloader, HopLayer};
+use super::download::{Credential, DownloadSettings, Downloader, HopLayer};
 use super::page::WindowSize;
-use super::source::{FetchSource, HttpSource, Pages, Renderer};
+use super::readers::{Forge, ReaderSettings};
+use super::source::{FetchSource, HttpSource, Pages, Reader, Renderer};
 use super::tool::WebFetch;
 use crate::definition::Label;
 use crate::policy::{Gate, Lookup, PolicySettings, UrlHook};
@@ -49,6 +50,7 @@ pub struct BuiltInSource {
     download: DownloadSettings,
     converter: Arc<dyn Converter>,
     browser: Option<Arc<dyn Renderer>>,
+    readers: ReaderSettings,
 }
 
 /// Marks a [`WebFetchBuilder`] whose pages come from the host's own [`FetchSource`].
@@ -72,6 +74,7 @@ impl WebFetch {
             download: DownloadSettings::default(),
             converter: Arc::new(LocalConverter::new()),
             browser: None,
+            readers: ReaderSettings::default(),
         })
     }
 
@@ -226,6 +229,40 @@ impl WebFetchBuilder<BuiltInSource> {
         self
     }
 
+    /// Whether the built-in readers take the pages of forges, forums and shared documents from
+    /// their APIs. They do by default.
+    pub fn readers(mut self, is_on: bool) -> Self {
+        self.source.readers.is_off = !is_on;
+        self
+    }
+
+    /// Adds the host's own reader. Calls add up. Readers are asked in their order, before the
+    /// built-in ones and even if those are off.
+    pub fn reader(mut self, reader: impl Reader) -> Self {
+        self.source.readers.own.push(Box::new(reader));
+        self
+    }
+
+    /// Names a self-hosted forge, as `git.example.com`, with any port and folder:
+    /// `example.com:8443/git`. Calls add up. The policy must allow it too.
+    pub fn forge(mut self, host: impl Into<String>, forge: Forge) -> Self {
+        self.source.readers.forges.push((host.into(), forge));
+        self
+    }
+
+    /// Sends a header with every request to one origin, such as `https://api.github.com`, and to no
+    /// other. Calls add up. The model can then read whatever that header opens there.
+    pub fn credential(
+        mut self,
+        origin: impl Into<String>,
+        header: impl Into<String>,
+        value: impl Into<String>,
+    ) -> Self {
+        let (origin, header, value) = (origin.into(), header.into(), value.into());
+        self.source.download.credentials.push(Credential { origin, header, value });
+        self
+    }
+
     /// Adds a layer to every request that is sent. Calls add up, and layers run in their order.
     pub fn layer(mut self, layer: impl HopLayer) -> Self {
         self.source.download.layers.push(Box::new(layer));
@@ -300,7 +337,8 @@ impl BuiltInSource {
     fn into_source(mut self, timeout: Duration) -> Result<HttpSource, BuildError> {
         let (converter, browser) = (Arc::clone(&self.converter), self.browser.take());
         browser.iter().try_for_each(Renderer::check)?;
-        Ok(HttpSource::new(self.into_downloader(timeout)?, converter, browser))
+        let readers = std::mem::take(&mut self.readers).into_readers()?;
+        Ok(HttpSource::new(self.into_downloader(timeout)?, converter, browser, readers))
     }
 
     fn into_downloader(self, timeout: Duration) -> Result<Downloader, BuildError> {

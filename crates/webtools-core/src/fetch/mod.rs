@@ -5,7 +5,7 @@
 //! [`FetchOutput::render`] and [`FetchError::render`] give the text for the model.
 //!
 //! The built-in source is a [`download`] and then a [`converter`](crate::converter), and either can
-//! be used alone.
+//! be used alone. For some sites, a [`Reader`] takes the content from their API.
 
 // Each module imports only from those above it.
 pub(crate) mod contract;
@@ -17,6 +17,8 @@ pub mod download;
 pub(crate) mod page;
 
 mod source;
+
+mod readers;
 
 mod reading;
 
@@ -31,7 +33,9 @@ pub use contract::{
     FetchInput, FetchOutput, Heading, Match, NAME,
 };
 pub use page::{Page, Validators};
+pub use readers::{Forge, UnknownForge};
 pub use source::{
-    FetchRequest, FetchSource, Fetched, HttpSource, RenderRequest, Rendered, Renderer,
+    FetchRequest, FetchSource, Fetched, HttpSource, Reader, ReaderRequest, RenderRequest, Rendered,
+    Renderer,
 };
 pub use webtools_convert::{Format, Metadata, Via};

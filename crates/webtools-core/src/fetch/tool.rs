@@ -174,7 +174,8 @@ impl WebFetch {
             let admission = self.gate.admit(url, None).await;
             let pass = admission.map_err(|refusal| FetchError::refused(refusal, url, false))?;
             let pdf_page = url.fragment().and_then(PdfPage::in_fragment);
-            let route = AppRoute::of(url).filter(|_| self.has_browser);
+            let route =
+                AppRoute::of(url).filter(|route| self.has_browser || route.sheet().is_some());
             let render = render && self.has_browser;
             work(Wanted { pass, format, pdf_page, route, render, deadline }).await
         };

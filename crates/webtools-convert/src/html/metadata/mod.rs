@@ -11,6 +11,7 @@ mod dateline;
 mod directions;
 mod embedded;
 mod facts;
+mod leads;
 mod marks;
 mod metas;
 mod microdata;
@@ -25,6 +26,7 @@ mod unshown;
 mod viewer;
 
 pub(super) use self::facts::facts;
+pub(super) use self::leads::add_leads;
 pub(super) use self::unshown::unshown;
 use super::dom::Dom;
 use super::view::{Role, View, one_line};

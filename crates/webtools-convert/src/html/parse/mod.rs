@@ -24,7 +24,7 @@ use self::sink::{Handle, Sink, attribute_ticket};
 use super::attr::{Attr, Attribute, value_of};
 use super::dom::{Dom, Node, Script};
 use super::hints::HintCache;
-use crate::{Error, ErrorKind, Input};
+use crate::{Error, ErrorKind, Input, media_type};
 
 /// The builder's work for a tag grows with its depth, and so does the renderer's stack. The
 /// deepest of 1,050 real pages has 56 levels.
@@ -367,13 +367,18 @@ impl<'a> Parser<'a> {
     }
 
     fn read_declaration(&mut self, tag: &str) {
-        let [name, header, content, rel, href] =
-            [Attr::Name, Attr::HttpEquiv, Attr::Content, Attr::Rel, Attr::Href]
+        let [name, header, content, rel, href, linked_type] =
+            [Attr::Name, Attr::HttpEquiv, Attr::Content, Attr::Rel, Attr::Href, Attr::Type]
                 .map(|it| self.attribute(it));
         let head = &mut self.dom.head;
         match tag {
             "base" => head.base = head.base.or(href),
-            "link" => head.links.extend(rel.zip(href)),
+            "link" => {
+                head.links.extend(rel.zip(href));
+                if linked_type.and_then(media_type).is_some_and(|it| it == "text/markdown") {
+                    head.markdown_links.extend(rel.zip(href));
+                }
+            }
             _ if header.is_some_and(|it| it.trim().eq_ignore_ascii_case("refresh")) => {
                 head.refresh = head.refresh.or(content);
             }

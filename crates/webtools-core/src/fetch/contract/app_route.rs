@@ -23,6 +23,11 @@ impl AppRoute {
         route.map_or_else(|| url.to_owned(), |route| format!("{url}#{}", route.0))
     }
 
+    /// The number of a spreadsheet's tab, from a fragment such as `gid=7&range=A1`.
+    pub(in crate::fetch) fn sheet(&self) -> Option<u64> {
+        self.0.split('&').find_map(|pair| pair.strip_prefix("gid=")?.parse().ok())
+    }
+
     /// What may name a place in the route's page: `use` in `/guide#use` and in docsify's
     /// `/guide?id=use`, or all of Redoc's `tag/pets`.
     pub(in crate::fetch) fn place(&self) -> Option<&str> {

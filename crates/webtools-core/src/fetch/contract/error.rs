@@ -145,6 +145,10 @@ impl FetchError {
         Self::new(FetchErrorCode::HttpError, message).with_status(status).with_retryable(retryable)
     }
 
+    pub(crate) fn limited(wait: Duration) -> Self {
+        Self::new(FetchErrorCode::Unavailable, "the API's limit is reached").with_retry_after(wait)
+    }
+
     /// Says whether the same call could succeed later.
     pub fn with_retryable(mut self, retryable: bool) -> Self {
         self.0.retryable = retryable;

@@ -18,7 +18,10 @@ impl FetchOutput {
     fn header(&self) -> String {
         let status =
             if self.status < 300 { self.status.to_string() } else { status_line(self.status) };
-        let served = self.content_type.as_deref().and_then(media_type);
+        let served = match self.via {
+            Via::Reader => Some("reader".into()),
+            _ => self.content_type.as_deref().and_then(media_type),
+        };
         let mut parts = vec![
             format!("{NAME}: {}", self.final_url),
             status,
@@ -45,6 +48,8 @@ impl FetchOutput {
             Via::Converted | Via::MarkdownNegotiated => "markdown",
             Via::Rendered if self.format == Format::Text => "rendered text",
             Via::Rendered => "rendered markdown",
+            Via::Reader if self.content_type.as_deref() == Some("text/markdown") => "markdown",
+            Via::Reader if self.content_type.as_deref() == Some("application/json") => "json",
             Via::Json => "json",
             Via::Raw => "raw",
             _ => "text",

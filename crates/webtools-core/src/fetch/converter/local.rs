@@ -40,7 +40,7 @@ impl Converter for LocalConverter {
     }
 }
 
-async fn on_own_thread<T: Send + 'static>(
+pub(in crate::fetch) async fn on_own_thread<T: Send + 'static>(
     work: impl FnOnce(Cancel) -> T + Send + 'static,
 ) -> Result<T, FetchError> {
     let failed = |message| FetchError::new(FetchErrorCode::ConversionFailed, message);

@@ -12,6 +12,7 @@ use std::time::Instant;
 use async_trait::async_trait;
 use bytes::Bytes;
 pub use local::LocalConverter;
+pub(super) use local::on_own_thread;
 pub use process::{DEFAULT_CHILD_MEMORY_BYTES, ProcessConverter, child};
 use webtools_convert::{Converted, ErrorKind, Format, Kind};
 pub use workers_ai::{WorkersAiConverter, WorkersAiConverterBuilder};

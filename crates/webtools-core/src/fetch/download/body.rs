@@ -22,7 +22,7 @@ use crate::setting::{BuildError, Setting, require};
 #[derive(Clone)]
 pub struct Download {
     pub(in crate::fetch) head: Head,
-    pub(super) redirects: Vec<String>,
+    pub(in crate::fetch) redirects: Vec<String>,
     pub(in crate::fetch) body: Vec<u8>,
     pub(in crate::fetch) kind: Kind,
     pub(super) is_truncated: bool,

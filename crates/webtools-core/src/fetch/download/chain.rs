@@ -29,10 +29,14 @@ pub(in crate::fetch) struct Chain<'a> {
     body: Option<Bytes>,
     deadline: Instant,
     led_from: Option<Url>,
+    follows_redirects: bool,
     is_for_page: bool,
-    first_pass: Option<Pass>,
+    /// The verdict on the current URL, if it has been given.
+    pass: Option<Pass>,
     cookies: Cookies,
     visits: Vec<Visit>,
+    /// How many of the visits were left for another URL.
+    redirects: usize,
     trail: Trail,
 }
 
@@ -66,18 +70,20 @@ impl<'a> Chain<'a> {
             body: request.body,
             deadline,
             led_from: request.led_from.as_deref().map(parse).transpose()?,
+            follows_redirects: request.follows_redirects,
             is_for_page: false,
-            first_pass: None,
+            pass: None,
             cookies: Cookies::default(),
             visits: Vec::new(),
+            redirects: 0,
             trail: Trail::default(),
         })
     }
 
     /// Takes a verdict that was given already, if it is this policy's on this URL.
     pub(in crate::fetch) fn with_pass(self, pass: Option<Pass>) -> Self {
-        let first_pass = pass.filter(|pass| pass.is_for(self.downloader.gate(), self.url()));
-        Self { first_pass, ..self }
+        let pass = pass.filter(|pass| pass.is_for(self.downloader.gate(), self.url()));
+        Self { pass, ..self }
     }
 
     /// Marks the request as one that a rendered page made.
@@ -99,14 +105,30 @@ impl<'a> Chain<'a> {
         self.url.fragment()
     }
 
-    /// The URLs that were asked before the last.
+    /// The URLs that led to the current one.
     pub(in crate::fetch) fn redirects(&self) -> Vec<String> {
-        let earlier = self.visits.split_last().map_or(&[][..], |(_, earlier)| earlier);
-        earlier.iter().map(|visit| visit.url.clone()).collect()
+        self.visits[..self.redirects].iter().map(|visit| visit.url.clone()).collect()
     }
 
-    pub(in crate::fetch) fn into_trail(self) -> Trail {
-        self.trail
+    pub(in crate::fetch) fn trail(&self) -> &Trail {
+        &self.trail
+    }
+
+    /// Puts the current URL to the policy, which is then not asked again when it is sent.
+    pub(in crate::fetch) async fn judge(&mut self) -> Result<Hop, FetchError> {
+        let pass = self.admit().await?;
+        Ok(self.pass.insert(pass).hop().clone())
+    }
+
+    /// Asks the current URL, and goes on to the end of any redirects that the request follows.
+    pub(in crate::fetch) async fn finish(&mut self) -> Result<(Head, Body), FetchError> {
+        loop {
+            let (head, body) = self.send(&[]).await?;
+            match head.location().filter(|_| self.follows_redirects) {
+                Some(location) => self.follow(location, head.status())?,
+                None => return Ok((head, body)),
+            }
+        }
     }
 
     /// Asks the current URL, with some headers for this hop alone.
@@ -156,6 +178,7 @@ impl<'a> Chain<'a> {
             self.headers = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
         }
         self.led_from = Some(std::mem::replace(&mut self.url, next));
+        self.redirects = self.visits.len();
         Ok(())
     }
 
@@ -181,7 +204,7 @@ impl<'a> Chain<'a> {
     async fn admit(&mut self) -> Result<Pass, FetchError> {
         let refused = |refusal| FetchError::refused(refusal, &self.url, self.led_from.is_some());
         let (gate, from) = (self.downloader.gate(), self.led_from.as_ref());
-        let admission = match self.first_pass.take() {
+        let admission = match self.pass.take() {
             Some(pass) => Ok(pass),
             None if self.is_for_page => gate.admit_hop(Hop::of_page(&self.url), from).await,
             None => gate.admit(&self.url, from).await,
@@ -207,11 +230,12 @@ impl<'a> Chain<'a> {
             deadline: self.deadline,
             downloader: self.downloader.clone(),
         };
+        request.headers.extend(shared.credentials.for_url(&self.url));
         for (nth, layer) in shared.layers.iter().enumerate().skip(self.downloader.first_layer) {
             request.downloader.first_layer = nth + 1;
             layer.before(&mut request).await?;
         }
-        // Any header of a layer's may be a credential, which a page's scripts must not get to use.
+        // Any header of a layer's may be a credential too, which a page's scripts must not get to use.
         if self.is_for_page {
             request.headers = self.own_headers(extra_headers);
         }

@@ -7,7 +7,7 @@ use http::{HeaderMap, HeaderValue};
 use percent_encoding::{CONTROLS, percent_encode};
 use url::Url;
 
-use super::link;
+use super::link::{Link, links};
 use crate::fetch::contract::FetchError;
 use crate::policy::without_fragment;
 use crate::waiting;
@@ -57,8 +57,12 @@ impl Head {
 
     /// The absolute address that the `Link` header gives for a relation, such as `next`.
     pub fn link(&self, relation: &str) -> Option<String> {
-        let target = self.all("link").find_map(|header| link::target(header, relation))?;
-        self.url.join(target).ok().map(String::from)
+        self.link_where(|link| link.is(relation))
+    }
+
+    pub(in crate::fetch) fn link_where(&self, fits: impl Fn(&Link<'_>) -> bool) -> Option<String> {
+        let link = self.all("link").flat_map(links).find(fits)?;
+        self.url.join(link.target).ok().map(String::from)
     }
 
     /// Where a redirect points, as written.

@@ -1,22 +1,34 @@
 //! The `Link` header, after RFC 8288.
 
-/// The first target, as written, that has this relation to the response itself.
-pub(super) fn target<'a>(mut header: &'a str, relation: &str) -> Option<&'a str> {
-    loop {
+/// One link from the response itself.
+pub(in crate::fetch) struct Link<'a> {
+    /// As written.
+    pub(in crate::fetch) target: &'a str,
+    parameters: &'a str,
+}
+
+impl Link<'_> {
+    pub(in crate::fetch) fn is(&self, relation: &str) -> bool {
+        let mut relations = self.parameter("rel").unwrap_or_default().split_whitespace();
+        relations.any(|own| own.eq_ignore_ascii_case(relation))
+    }
+
+    pub(in crate::fetch) fn parameter(&self, wanted: &str) -> Option<&str> {
+        let mut pairs = split_unquoted(self.parameters, ';').filter_map(|it| it.split_once('='));
+        let (_, value) = pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case(wanted))?;
+        Some(value.trim().trim_matches(['"', '\'']))
+    }
+}
+
+pub(super) fn links(mut header: &str) -> impl Iterator<Item = Link<'_>> {
+    let all = std::iter::from_fn(move || {
         let (target, rest) = header.split_once('<')?.1.split_once('>')?;
         let parameters = split_unquoted(rest, ',').next()?;
-        let value = |wanted: &str| {
-            let mut pairs = split_unquoted(parameters, ';').filter_map(|part| part.split_once('='));
-            let (_, value) = pairs.find(|(name, _)| name.trim().eq_ignore_ascii_case(wanted))?;
-            Some(value.trim().trim_matches(['"', '\'']))
-        };
-        let mut relations = value("rel").unwrap_or_default().split_whitespace();
-        // An anchor makes the link one from some other resource.
-        if relations.any(|own| own.eq_ignore_ascii_case(relation)) && value("anchor").is_none() {
-            return Some(target.trim());
-        }
         header = &rest[parameters.len()..];
-    }
+        Some(Link { target: target.trim(), parameters })
+    });
+    // An anchor makes the link one from some other resource.
+    all.filter(|link| link.parameter("anchor").is_none())
 }
 
 fn split_unquoted(text: &str, separator: char) -> impl Iterator<Item = &str> {
@@ -43,7 +55,8 @@ mod tests {
             ("</3>; rel=next-archive, </4>, <", None),
         ];
         for (header, expected) in cases {
-            assert_eq!(target(header, "next"), expected, "{header}");
+            let next = links(header).find(|link| link.is("next"));
+            assert_eq!(next.map(|link| link.target), expected, "{header}");
         }
     }
 }

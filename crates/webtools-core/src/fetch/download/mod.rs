@@ -22,6 +22,7 @@ mod body;
 mod chain;
 mod coding;
 mod cookies;
+mod credential;
 mod head;
 mod layer;
 mod link;
@@ -38,6 +39,8 @@ pub(super) use body::Body;
 use body::BodyLimits;
 pub use body::Download;
 pub(super) use chain::Chain;
+pub(super) use credential::Credential;
+use credential::Credentials;
 pub use head::Head;
 use http::HeaderValue;
 pub use layer::{HopLayer, HopRequest};
@@ -57,6 +60,7 @@ pub(super) struct DownloadSettings {
     pub(super) network: Network,
     pub(super) lookup: Arc<dyn Lookup>,
     pub(super) trust_proxy_dns: bool,
+    pub(super) credentials: Vec<Credential>,
     pub(super) layers: Vec<Box<dyn HopLayer>>,
     pub(super) max_bytes: Option<usize>,
     pub(super) reject_oversize: bool,
@@ -70,6 +74,7 @@ impl Default for DownloadSettings {
             network: Network::default(),
             lookup: Arc::new(SystemLookup),
             trust_proxy_dns: false,
+            credentials: Vec::new(),
             layers: Vec::new(),
             max_bytes: None,
             reject_oversize: false,
@@ -92,6 +97,7 @@ pub struct Downloader {
 
 struct Shared {
     gate: Arc<Gate>,
+    credentials: Credentials,
     layers: Vec<Box<dyn HopLayer>>,
     transport: Transport,
     limits: BodyLimits,
@@ -113,6 +119,7 @@ impl Downloader {
             language: header_value(&settings.language, Setting::Language, "the language")?,
             transport: Transport::new(&settings, &gate, timeout)?,
             max_redirects: settings.max_redirects,
+            credentials: Credentials::new(&settings.credentials)?,
             layers: settings.layers,
             gate,
             timeout,
@@ -140,17 +147,12 @@ impl Downloader {
     /// is over the host's limit and may not be cut, or no whole response came.
     pub async fn download(&self, request: DownloadRequest) -> Result<Download, FetchError> {
         let deadline = request.deadline.unwrap_or_else(|| Instant::now() + self.shared.timeout);
-        let (max_bytes, follows) = (request.max_bytes, request.follows_redirects);
+        let max_bytes = request.max_bytes;
         let mut chain = Chain::new(self, request, deadline)?;
         let url = chain.url().to_owned();
         let download = async {
-            loop {
-                let (head, body) = chain.send(&[]).await?;
-                match head.location().filter(|_| follows) {
-                    Some(location) => chain.follow(location, head.status())?,
-                    None => return body.read(head, max_bytes, |_| Ok(())).await,
-                }
-            }
+            let (head, body) = chain.finish().await?;
+            body.read(head, max_bytes, |_| Ok(())).await
         };
         let download = within_deadline(deadline, Some(&url), download).await?;
         Ok(Download { redirects: chain.redirects(), ..download })

@@ -56,7 +56,7 @@ pub struct DownloadRequest {
     pub(super) body: Option<Bytes>,
     pub(super) led_from: Option<String>,
     pub(super) follows_redirects: bool,
-    pub(super) max_bytes: Option<usize>,
+    pub(in crate::fetch) max_bytes: Option<usize>,
     pub(super) deadline: Option<Instant>,
 }
 
@@ -88,6 +88,11 @@ impl DownloadRequest {
     pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.headers.push((name.into(), value.into()));
         self
+    }
+
+    pub(in crate::fetch) fn or_header(self, name: &str, value: &str) -> Self {
+        let is_set = self.headers.iter().any(|(own, _)| own.eq_ignore_ascii_case(name));
+        if is_set { self } else { self.header(name, value) }
     }
 
     /// Sets the body to send.

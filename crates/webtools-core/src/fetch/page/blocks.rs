@@ -86,7 +86,13 @@ impl<'a> Lines<'a> {
     fn finish_markdown_block(&mut self, first: &str, is_top: bool) -> BlockKind {
         let second = self.peek().unwrap_or_default();
         if let Some(fence) = opening_fence(first) {
-            self.finish_code(|line| closes(fence, line))
+            // A fence that is left open in a quote ends with the quote.
+            let is_outside = |line: &str| is_quoted(first) && !is_quoted(line);
+            self.skip_while(|line| !closes(fence, line) && !is_outside(line));
+            if self.peek().is_some_and(|line| !is_outside(line)) {
+                self.next();
+            }
+            BlockKind::Code
         } else if let Some(level) = hash_level(first) {
             BlockKind::Heading(level)
         } else if is_top && first.trim_end() == "---" && second.contains(':') {
@@ -132,6 +138,10 @@ impl<'a> Lines<'a> {
 
 fn is_blank(line: &str) -> bool {
     line.trim().is_empty()
+}
+
+fn is_quoted(line: &str) -> bool {
+    line.trim_start_matches(' ').starts_with('>')
 }
 
 fn defines(line: &str) -> bool {
@@ -211,6 +221,8 @@ mod tests {
             (Prose, "text\n#no\n    # no\n"),
             (Code, "````md\n```\n# no\n````\n"),
             (Code, "1. ```sh\n   # no\n   ```\n"),
+            (Code, "> ```\n> # no\n"),
+            (Code, "```\n> # no\n```\n"),
             (Code, "<!--\n# no\n-->\n"),
             (Heading(2), "Two\n---\n"),
             (Prose, "- item\n---\n"),

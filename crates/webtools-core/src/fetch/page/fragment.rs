@@ -73,7 +73,7 @@ impl Page {
                 let path = index.sections.path(text, index.sections.at(above.start));
                 (Place::of_value(above, path), MISSED_IN_JSON)
             }
-            _ if self.converted.via == Via::Json && line_numbers(&name).is_some() => {
+            _ if self.made_via() == Via::Json && line_numbers(&name).is_some() => {
                 (Place::from(0), LINES_MOVED)
             }
             _ => (Place::from(0), MISSED),

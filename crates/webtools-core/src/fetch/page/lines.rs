@@ -26,9 +26,9 @@ impl Page {
     pub(super) fn anchored_lines(&self, name: &str) -> Option<Excerpt> {
         let pair = |(dash, _)| {
             let (first, last) = (&name[..dash], &name[dash + 1..]);
-            // GitLab writes `#L10-20`.
-            let prefixed =
-                || self.anchor(&format!("{}{last}", first.trim_end_matches(char::is_numeric)));
+            // GitLab writes `#L10-20`, and a gist `#file-name-L10-L20`.
+            let prefix = first.trim_end_matches(char::is_numeric);
+            let prefixed = || self.anchor(&format!("{prefix}{}", last.trim_start_matches('L')));
             let is_range = number_in(first)? <= number_in(last)?;
             Some((first, self.anchor(first)?, self.anchor(last).or_else(prefixed)?))
                 .filter(|_| is_range)
@@ -48,8 +48,8 @@ impl Page {
     /// Lines by their numbers, in a text or in a page that is mostly one listing.
     pub(super) fn numbered_lines(&self, name: &str) -> Option<Excerpt> {
         let ((first, last), text) = (line_numbers(name)?, self.content());
-        let source = match self.converted.via {
-            Via::Converted | Via::Rendered => {
+        let source = match self.made_via() {
+            Via::Converted | Via::Rendered | Via::Reader => {
                 self.listings().find(|listing| listing.len() * 2 > text.len())?
             }
             // Its lines are not those that were served.

@@ -53,6 +53,8 @@ pub struct Page {
     status: u16,
     headers: BTreeMap<String, String>,
     format: Format,
+    /// How a reader made its content, which tells how that is marked up.
+    reader_via: Option<Via>,
     bytes: usize,
     truncated: bool,
     fresh_for: Duration,
@@ -81,6 +83,7 @@ impl Page {
             status: 200,
             headers: BTreeMap::new(),
             format: Format::Auto,
+            reader_via: None,
             truncated: false,
             fresh_for: Duration::ZERO,
             landing: None,
@@ -95,6 +98,12 @@ impl Page {
     pub fn markdown(url: impl Into<String>, content: impl Into<String>) -> Self {
         Self::new(url, Converted::new(content, Via::MarkdownNegotiated))
             .with_header("content-type", "text/markdown")
+    }
+
+    /// What a reader gave for the page at `url`. `served_type` is that of a file that it passed on.
+    pub(super) fn from_reader(url: String, mut converted: Converted, served_type: &str) -> Self {
+        let reader_via = Some(std::mem::replace(&mut converted.via, Via::Reader));
+        Self { reader_via, ..Self::new(url, converted) }.with_header("content-type", served_type)
     }
 
     /// Replaces the content, title, notes and anchors, and keeps what the response said.
@@ -135,9 +144,9 @@ impl Page {
         if format == self.format { self } else { Self { format, index: Arc::default(), ..self } }
     }
 
-    /// The page as served, when rendering came to nothing. The next call must try again, whatever
-    /// the server says of this copy.
-    pub(super) fn in_place_of_rendering(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+    /// The page as served, when rendering or a reader came to nothing. The next call must try
+    /// again, whatever the server says of this copy.
+    pub(super) fn into_second_best(mut self, notes: impl IntoIterator<Item = String>) -> Self {
         Arc::make_mut(&mut self.converted).notes.extend(notes);
         self.headers.retain(|name, _| !matches!(name.as_str(), "etag" | "last-modified"));
         self.with_fresh_for(Duration::ZERO)
@@ -290,6 +299,10 @@ impl Page {
         self.header("content-type").and_then(media_type)
     }
 
+    fn made_via(&self) -> Via {
+        self.reader_via.filter(|_| self.converted.via == Via::Reader).unwrap_or(self.converted.via)
+    }
+
     fn markup(&self) -> Markup {
         let served = self.content_type().unwrap_or_default();
         // Code hosts serve every file as text/plain, which leaves only its name to go by.
@@ -297,9 +310,12 @@ impl Page {
         let is = |wanted: &str| served == wanted || media_type_for(path) == Some(wanted);
         let is_for_models = path.ends_with("/llms.txt") || path.ends_with("/llms-full.txt");
         let opens_json = || self.content().trim_start().starts_with(['{', '[']);
-        match self.converted.via {
-            Via::Converted | Via::Rendered if self.format == Format::Text => Markup::Plain,
-            Via::Converted | Via::Rendered | Via::MarkdownNegotiated => Markup::Markdown,
+        match self.made_via() {
+            Via::Converted | Via::Rendered | Via::Reader => match self.format {
+                Format::Text => Markup::Plain,
+                _ => Markup::Markdown,
+            },
+            Via::MarkdownNegotiated => Markup::Markdown,
             Via::Json => Markup::Json,
             _ if served.contains("html") => Markup::Plain,
             // As served, or cut at the size limit.

@@ -14,7 +14,8 @@ use async_trait::async_trait;
 pub(super) use pages::{Pages, Wanted};
 pub use request::FetchRequest;
 
-pub use self::http::{HttpSource, RenderRequest, Rendered, Renderer};
+pub(super) use self::http::successful;
+pub use self::http::{HttpSource, Reader, ReaderRequest, RenderRequest, Rendered, Renderer};
 use super::contract::FetchError;
 use super::page::Page;
 

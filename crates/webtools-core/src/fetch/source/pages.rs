@@ -27,8 +27,9 @@ pub(in crate::fetch) struct Wanted {
     pub(in crate::fetch) pass: Pass,
     pub(in crate::fetch) format: Format,
     pub(in crate::fetch) pdf_page: Option<PdfPage>,
-    /// Only a tool with a browser has a route, or is asked to render.
+    /// Only a route that a browser or a reader could follow.
     pub(in crate::fetch) route: Option<AppRoute>,
+    /// Only a tool with a browser is asked to render.
     pub(in crate::fetch) render: bool,
     pub(in crate::fetch) deadline: Instant,
 }
@@ -100,8 +101,9 @@ impl Pages {
             .into_iter()
             .find_map(|format| self.0.memory.as_ref()?.latest(&PageKey { format, ..plain.key() }));
         let needs_no_browser = |page: &Page| {
-            // A server that gives Markdown has HTML too.
-            let may_be_html = page.is_html || page.converted().via == Via::MarkdownNegotiated;
+            // A site that gives Markdown, or has a reader, has HTML too.
+            let may_be_html = page.is_html
+                || matches!(page.converted().via, Via::MarkdownNegotiated | Via::Reader);
             page.is_settled() && !page.is_scripted && !(wanted.render && may_be_html)
         };
         let is_source = wanted.format == Format::Raw && !wanted.render;

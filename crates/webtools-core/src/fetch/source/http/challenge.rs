@@ -7,7 +7,7 @@ use memchr::{memmem, memrchr2};
 use webtools_convert::Kind;
 
 use crate::fetch::contract::{FetchError, FetchErrorCode};
-use crate::fetch::download::Head;
+use crate::fetch::download::{Download, Head};
 
 /// Vendor, header, and the values that mean a challenge.
 const HEADERS: &[(&str, &str, &[&str])] = &[
@@ -22,6 +22,14 @@ const IMPERVA: &str = "/_Incapsula_Resource";
 
 /// Challenge pages are small, which also bounds the search.
 const LARGEST_CHALLENGE: usize = 200_000;
+
+pub(super) fn unchallenged(download: Download) -> Result<Download, FetchError> {
+    let Download { head, kind, body, .. } = &download;
+    check_headers(head)
+        .and_then(|()| check_body(head.status(), *kind, body))
+        .map_err(|error| head.explain(error))?;
+    Ok(download)
+}
 
 pub(super) fn check_headers(head: &Head) -> Result<(), FetchError> {
     let is_sent = |name: &str, values: &[&str]| {

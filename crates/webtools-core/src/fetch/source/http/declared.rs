@@ -1,6 +1,6 @@
 //! The metadata in a response's headers.
 
-use webtools_convert::Metadata;
+use webtools_convert::{Converted, media_type};
 
 use crate::fetch::download::Head;
 use crate::policy::MAX_URL_CHARS;
@@ -9,7 +9,8 @@ use crate::policy::MAX_URL_CHARS;
 const LONGEST_LANGUAGE_TAG: usize = 35;
 
 /// Adds what the page itself does not say.
-pub(super) fn fill_in(metadata: &mut Metadata, head: &Head) {
+pub(super) fn fill_in(converted: &mut Converted, head: &Head) {
+    let Converted { metadata, markdown_url, .. } = converted;
     let is_usable = |url: &String| {
         (url.starts_with("https://") || url.starts_with("http://")) && url.len() <= MAX_URL_CHARS
     };
@@ -22,9 +23,28 @@ pub(super) fn fill_in(metadata: &mut Metadata, head: &Head) {
     for (field, relations) in links.into_iter().filter(|(field, _)| field.is_none()) {
         *field = relations.iter().filter_map(|relation| head.link(relation)).find(is_usable);
     }
+    if metadata.contents_page.is_none() {
+        let index = head.link_where(|link| file_name(link.target) == "llms.txt");
+        metadata.contents_page = index.filter(is_usable);
+    }
+    if markdown_url.is_none() {
+        let markdown = head.link_where(|link| {
+            link.is("alternate")
+                && link
+                    .parameter("type")
+                    .and_then(media_type)
+                    .is_some_and(|it| it == "text/markdown")
+                && !matches!(file_name(link.target), "llms.txt" | "llms-full.txt")
+        });
+        *markdown_url = markdown.filter(is_usable);
+    }
     if metadata.language.is_none() {
         metadata.language = head.header("content-language").filter(is_one_tag).map(str::to_owned);
     }
+}
+
+fn file_name(url: &str) -> &str {
+    url.split(['?', '#']).next().and_then(|path| path.rsplit('/').next()).unwrap_or_default()
 }
 
 /// A list names the audiences, and says nothing sure of the text.

@@ -1,21 +1,29 @@
-//! The built-in source: download, then convert, and render if that is not enough.
+//! The built-in source: a reader if one knows the page, or else download, convert, and render if
+//! that is not enough.
 
 mod challenge;
 mod declared;
 mod freshness;
+mod offer;
+mod reader;
 mod reading;
 mod refresh;
 mod renderer;
 mod rendering;
+mod rest;
 
 use std::fmt;
 use std::sync::{Arc, Once};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use offer::Offer;
+pub(in crate::fetch) use reader::successful;
+pub use reader::{Reader, ReaderRequest};
 use reading::Step;
 pub use renderer::{RenderRequest, Rendered, Renderer};
 use rendering::Rendering;
+use rest::Rests;
 use webtools_convert::Format;
 
 use super::response::{Response, Route};
@@ -38,6 +46,8 @@ pub struct HttpSource {
     downloader: Downloader,
     converter: Arc<dyn Converter>,
     browser: Option<Arc<dyn Renderer>>,
+    readers: Arc<[Box<dyn Reader>]>,
+    rests: Rests,
 }
 
 impl HttpSource {
@@ -45,8 +55,9 @@ impl HttpSource {
         downloader: Downloader,
         converter: Arc<dyn Converter>,
         browser: Option<Arc<dyn Renderer>>,
+        readers: Vec<Box<dyn Reader>>,
     ) -> Self {
-        Self { downloader, converter, browser }
+        Self { downloader, converter, browser, readers: readers.into(), rests: Rests::default() }
     }
 
     /// Its guarded download, for a source that makes requests of its own.
@@ -65,14 +76,22 @@ impl HttpSource {
             kept.can_answer(self.downloader.gate(), request)
                 && (kept.snapshot.is_some() || refresh().is_none())
         };
+        let mut offer = Offer::new(self, request);
         if let Some(kept) = request.relay.kept.as_ref().filter(can_answer) {
-            let page = reading::page(kept, request, self.converter()).await?;
+            if let Some(page) = offer.by_address_of(kept).await {
+                return Ok(page.into());
+            }
+            let plain = reading::page(kept, request, self.converter()).await?;
+            if let Some(page) = offer.by_page(&plain, kept).await {
+                return reading::answer(page, Arc::clone(kept), request);
+            }
             // A browser starts from a download of this call's, since no cookie outlives its call.
-            if self.browser.is_none() || !rendering::is_wanted(&page, kept, request) {
-                return reading::answer(self.with_remedy(page), Arc::clone(kept), request);
+            if self.browser.is_none() || !rendering::is_wanted(&plain, kept, request) {
+                let page = offer.explain(self.with_remedy(plain));
+                return reading::answer(page, Arc::clone(kept), request);
             }
         }
-        self.follow_redirects(request).await
+        self.follow_redirects(request, offer).await
     }
 
     async fn read_new(
@@ -80,8 +99,12 @@ impl HttpSource {
         served: Arc<Response>,
         cookies: String,
         request: &FetchRequest,
+        mut offer: Offer<'_>,
     ) -> Result<Fetched, FetchError> {
         let plain = reading::page(&served, request, self.converter()).await?;
+        if let Some(page) = offer.by_page(&plain, &served).await {
+            return reading::answer(page, served, request);
+        }
         let (page, response) = match &self.browser {
             Some(browser) if rendering::is_wanted(&plain, &served, request) => {
                 let rendering = Rendering { source: self, request, served: &served, cookies };
@@ -90,7 +113,7 @@ impl HttpSource {
             }
             _ => (self.with_remedy(plain), served),
         };
-        reading::answer(page, response, request)
+        reading::answer(offer.explain(page), response, request)
     }
 
     fn with_remedy(&self, mut page: Page) -> Page {
@@ -104,7 +127,11 @@ impl HttpSource {
         page
     }
 
-    async fn follow_redirects(&self, request: &FetchRequest) -> Result<Fetched, FetchError> {
+    async fn follow_redirects(
+        &self,
+        request: &FetchRequest,
+        mut offer: Offer<'_>,
+    ) -> Result<Fetched, FetchError> {
         let takes_markdown = request.format == Format::Auto && !request.render;
         let accept = if takes_markdown { ACCEPT_MARKDOWN } else { ACCEPT_HTML };
         let first = DownloadRequest::get(&request.url).header("accept", accept);
@@ -113,7 +140,20 @@ impl HttpSource {
         // A page is only as fresh as the redirects that led to it.
         let mut shortest_life: Option<Duration> = None;
         let mut has_refresh = false;
+        let route = |chain: &Chain<'_>, has_refresh, fresh_for| Route {
+            gate: Arc::clone(self.downloader.gate()),
+            redirects: chain.redirects(),
+            has_refresh,
+            landing: chain.landing().map(str::to_owned),
+            fresh_for,
+            trail: chain.trail().clone(),
+        };
         loop {
+            let hop = chain.judge().await?;
+            let so_far = route(&chain, has_refresh, shortest_life.unwrap_or(Duration::MAX));
+            if let Some(page) = offer.by_address(hop, &so_far).await {
+                return Ok(page.into());
+            }
             let (head, body) = chain.send(&conditions(request.validators_for(chain.url()))).await?;
             let (status, life) = (head.status(), freshness::lifetime(&head));
             shortest_life = shortest_life.into_iter().chain(life).min();
@@ -129,16 +169,9 @@ impl HttpSource {
                 }
                 Step::Read { body, may_be_partial } => {
                     let cookies = chain.cookies_sent();
-                    let route = Route {
-                        gate: Arc::clone(self.downloader.gate()),
-                        redirects: chain.redirects(),
-                        has_refresh,
-                        landing: chain.landing().map(str::to_owned),
-                        fresh_for: shortest_life.unwrap_or_default(),
-                        trail: chain.into_trail(),
-                    };
+                    let route = route(&chain, has_refresh, shortest_life.unwrap_or_default());
                     let response = Response { head, body, may_be_partial, route, snapshot: None };
-                    return self.read_new(Arc::new(response), cookies, request).await;
+                    return self.read_new(Arc::new(response), cookies, request, offer).await;
                 }
             }
         }

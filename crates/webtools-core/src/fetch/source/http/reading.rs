@@ -26,7 +26,7 @@ const KEPT_HEADERS: &[&str] = &[
 ];
 /// These describe a shell, and say nothing of what its scripts show.
 const SHELL_HEADERS: &[&str] = &["content-length", "last-modified", "etag"];
-const MAY_BE_PARTIAL: &str = "the server may have sent only part of the page";
+pub(super) const MAY_BE_PARTIAL: &str = "the server may have sent only part of the page";
 
 pub(super) enum Step {
     Follow(String),
@@ -123,7 +123,7 @@ async fn convert_page(
         converted.via = if converted.via == Via::Raw { Via::Raw } else { Via::Rendered };
         converted.notes.extend(snapshot.notes.iter().cloned());
     }
-    declared::fill_in(&mut converted.metadata, head);
+    declared::fill_in(&mut converted, head);
     converted.notes.extend(may_be_partial.then(|| MAY_BE_PARTIAL.to_owned()));
     converted.notes.extend(note_on_waiting(head));
     let page = Page::new(response.url(), converted)
@@ -144,7 +144,7 @@ async fn convert_page(
     Ok(page.with_redirects(route.redirects.clone()))
 }
 
-fn check_readable(kind: Kind, format: Format) -> Result<(), FetchError> {
+pub(super) fn check_readable(kind: Kind, format: Format) -> Result<(), FetchError> {
     let unsupported = |message| FetchError::new(UnsupportedContentType, message);
     match (kind, format) {
         (Kind::Binary, _) => Err(unsupported("the body is binary, not text or a document")),

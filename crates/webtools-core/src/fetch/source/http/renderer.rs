@@ -8,7 +8,8 @@ use async_trait::async_trait;
 use tokio::sync::mpsc;
 use webtools_convert::Kind;
 
-use super::{challenge, freshness};
+use super::challenge::unchallenged;
+use super::freshness;
 use crate::fetch::contract::FetchError;
 use crate::fetch::download::{Allowance, Body, Chain, Download, DownloadRequest, Downloader, Head};
 use crate::fetch::source::response::Response;
@@ -188,7 +189,7 @@ impl RenderRequest {
         let mut chain = Chain::new(&self.downloader, request, self.deadline)?.for_page();
         let (head, body) = chain.send(&[]).await?;
         let mut record = self.record();
-        record.trail.extend(&chain.into_trail());
+        record.trail.extend(chain.trail());
         record.fresh_for =
             record.fresh_for.min(freshness::lifetime(&head).unwrap_or(Duration::MAX));
         Ok((head, body.charged_to(&self.allowance)))
@@ -197,14 +198,6 @@ impl RenderRequest {
     pub(super) fn record(&self) -> MutexGuard<'_, Record> {
         self.record.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-fn unchallenged(download: Download) -> Result<Download, FetchError> {
-    let Download { head, kind, body, .. } = &download;
-    challenge::check_headers(head)
-        .and_then(|()| challenge::check_body(head.status(), *kind, body))
-        .map_err(|error| head.explain(error))?;
-    Ok(download)
 }
 
 /// Static hosts serve an app's routes as 404. The scripts of any other error page may be a bot

@@ -56,7 +56,7 @@ impl Rendering<'_> {
         match (converted, &response.snapshot) {
             (Ok(page), Some(Snapshot { notes, .. })) if has_lost(&page, &plain, notes) => {
                 let loss = format!("rendering gave less, {AS_SERVED}");
-                as_served(plain.in_place_of_rendering(notes.iter().cloned().chain([loss])))
+                as_served(plain.into_second_best(notes.iter().cloned().chain([loss])))
             }
             (Err(error), Some(_)) => as_served(after_failure(plain, &error)),
             (page, _) => Ok((page?, response)),
@@ -152,7 +152,7 @@ fn after_failure(plain: Page, error: &FetchError) -> Page {
         (None, _) => "rendering failed",
     };
     tracing::debug!(%error, "rendering failed");
-    let mut page = plain.in_place_of_rendering([format!("{reason}, {AS_SERVED}")]);
+    let mut page = plain.into_second_best([format!("{reason}, {AS_SERVED}")]);
     page.setting = error.setting();
     page
 }

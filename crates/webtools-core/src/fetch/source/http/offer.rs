@@ -1,0 +1,140 @@
+//! Offers a page to the readers, and tells the model if one of them failed.
+
+use std::time::Duration;
+
+use url::Url;
+use webtools_convert::{Converted, Format, Via, media_type, media_type_for};
+
+use super::{HttpSource, ReaderRequest};
+use crate::fetch::contract::{AppRoute, FetchError, FetchErrorCode};
+use crate::fetch::deadline::within_deadline;
+use crate::fetch::page::Page;
+use crate::fetch::source::FetchRequest;
+use crate::fetch::source::response::{Response, Route};
+use crate::policy::Hop;
+use crate::waiting::whole_seconds;
+
+/// A raw host may let a branch's file be kept for hours, where its page is never kept.
+const LONGEST_LIFE: Duration = Duration::from_mins(1);
+
+pub(super) struct Offer<'a> {
+    source: &'a HttpSource,
+    call: &'a FetchRequest,
+    /// How a reader failed. After that none is asked, so that the plain page has its time.
+    failure: Option<String>,
+}
+
+impl<'a> Offer<'a> {
+    pub(super) fn new(source: &'a HttpSource, call: &'a FetchRequest) -> Self {
+        Self { source, call, failure: None }
+    }
+
+    pub(super) async fn by_address(&mut self, hop: Hop, route: &Route) -> Option<Page> {
+        self.ask(hop, route, None).await
+    }
+
+    pub(super) async fn by_address_of(&mut self, kept: &Response) -> Option<Page> {
+        self.ask(last_hop(kept)?, &kept.route, None).await
+    }
+
+    pub(super) async fn by_page(&mut self, plain: &Page, served: &Response) -> Option<Page> {
+        self.ask(last_hop(served)?, &served.route, Some(plain)).await
+    }
+
+    /// The page that stands in for a reader's.
+    pub(super) fn explain(self, page: Page) -> Page {
+        let Some(failure) = self.failure else { return page };
+        let note = format!("this site's reader {failure}, so this plain page may lack parts");
+        page.into_second_best([note])
+    }
+
+    async fn ask(&mut self, hop: Hop, route: &Route, plain: Option<&Page>) -> Option<Page> {
+        let Self { source, call, .. } = *self;
+        let is_wanted = matches!(call.format, Format::Auto | Format::Text) && !call.render;
+        if !is_wanted || self.failure.is_some() {
+            return None;
+        }
+        for reader in &*source.readers {
+            let is_led = hop.is_redirect() || plain.is_some();
+            let request = ReaderRequest::new(source, call, hop.clone(), is_led);
+            let work = match plain {
+                Some(plain) => reader.read_after(&request, plain),
+                None => reader.read(&request),
+            };
+            let outcome = within_deadline(request.deadline(), None, work).await;
+            if request.record().depends_on_route {
+                call.relay.mark_scripted();
+            }
+            match outcome {
+                Ok(None) => {}
+                Ok(Some(converted)) => return Some(self.page(converted, &request, route)),
+                Err(error) => {
+                    tracing::debug!(%error, url = error.url(), "a reader failed");
+                    self.failure = failure(&error);
+                    break;
+                }
+            }
+        }
+        None
+    }
+
+    fn page(&self, converted: Converted, request: &ReaderRequest, route: &Route) -> Page {
+        let (url, record) = (request.hop().url(), request.record());
+        let passed_on = record.content_type.as_deref().and_then(media_type);
+        let content_type = content_type(&converted, request, passed_on.as_deref());
+        let app_route = self.call.route.as_ref().filter(|_| record.depends_on_route);
+        let fresh_for = record.fresh_for.unwrap_or_default().min(route.fresh_for).min(LONGEST_LIFE);
+        let mut page = Page::from_reader(AppRoute::add_to(url, app_route), converted, content_type)
+            .with_body_size(record.cut_at.unwrap_or(record.bytes), record.cut_at.is_some())
+            .with_format(self.call.format)
+            .with_fresh_for(fresh_for);
+        (page.trail, page.is_scripted) = (route.trail.clone(), record.depends_on_route);
+        page.trail.extend(&record.trail);
+        // A kept response may be asked for by the URL that it ended at.
+        if url == self.call.plain_url() {
+            return page.with_redirects(Vec::new());
+        }
+        page.landing.clone_from(&route.landing);
+        page.with_redirects(route.redirects.clone())
+    }
+}
+
+/// A browser's copy is offered to no reader: they all passed on the page before it was rendered.
+fn last_hop(response: &Response) -> Option<Hop> {
+    let url = Url::parse(response.head.url()).ok().filter(|_| response.snapshot.is_none())?;
+    Some(Hop::new(&url, !response.route.redirects.is_empty()))
+}
+
+/// The type of the content as the model gets it.
+fn content_type<'a>(
+    converted: &Converted,
+    request: &ReaderRequest,
+    passed_on: Option<&'a str>,
+) -> &'a str {
+    match converted.via {
+        Via::MarkdownNegotiated => "text/markdown",
+        Via::Json => "application/json",
+        Via::Text | Via::Raw => {
+            let is_telling = |it: &&str| *it != "text/plain" && !it.contains("html");
+            let by_name = media_type_for(request.hop().path()).filter(is_telling);
+            by_name.or(passed_on.filter(is_telling)).unwrap_or("text/plain")
+        }
+        _ if request.format() == Format::Text => "text/plain",
+        _ => "text/markdown",
+    }
+}
+
+/// `None` where the plain page is the whole answer: the thing is missing or has no text, or the
+/// host does not allow its API.
+fn failure(error: &FetchError) -> Option<String> {
+    use FetchErrorCode::*;
+    Some(match (error.code(), error.status(), error.retry_after()) {
+        (DisallowedUrl | DisallowedRedirect | UnsupportedContentType, ..) => return None,
+        (HttpError, Some(404 | 410), _) => return None,
+        (.., Some(wait)) => format!("is rate-limited for {} s", whole_seconds(wait)),
+        (Blocked, ..) | (HttpError, Some(401 | 403), _) => "was refused".into(),
+        (Timeout, ..) => "took too long".into(),
+        (TooLarge, ..) => "got more than the size limit".into(),
+        _ => "failed".into(),
+    })
+}
