@@ -28,3 +28,7 @@ struct Search;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/browser.md")]
 struct Browser;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/readers.md")]
+struct Readers;

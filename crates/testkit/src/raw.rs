@@ -38,7 +38,8 @@ impl RawSite {
 
     /// Like [`serving`](Self::serving), over TLS.
     pub async fn tls(answer: impl Into<Vec<u8>>) -> Self {
-        let (answer, (acceptor, certificate)) = (answer.into(), tls::self_signed(&["http/1.1"]));
+        let (answer, (acceptor, certificate)) =
+            (answer.into(), tls::self_signed(tls::NAMES, &["http/1.1"]));
         let mut site = Self::start(Some(acceptor), Arc::new(move |_| Some(answer.clone()))).await;
         site.certificate = Some(certificate);
         site

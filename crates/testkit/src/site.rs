@@ -23,6 +23,8 @@ pub struct Request {
     pub method: String,
     /// The path and query, or the whole target if the request was made as to a proxy.
     pub target: String,
+    /// The host that it was made to, with any port.
+    pub host: String,
     /// Whether it came over HTTP/2.
     pub is_http2: bool,
     /// The body.
@@ -83,7 +85,15 @@ impl Site {
 
     /// Serves HTTPS and HTTP/2, with a [`certificate`](Self::certificate) for 127.0.0.1 and `site.test`.
     pub fn tls(answer: impl Fn(&Request) -> Reply + Send + Sync + 'static) -> Self {
-        let (acceptor, certificate) = tls::self_signed(&["h2", "http/1.1"]);
+        Self::tls_for(tls::NAMES, answer)
+    }
+
+    /// Like [`tls`](Self::tls), for other names. A [`Tunnel`](crate::Tunnel) can lead them here.
+    pub fn tls_for(
+        names: &[&str],
+        answer: impl Fn(&Request) -> Reply + Send + Sync + 'static,
+    ) -> Self {
+        let (acceptor, certificate) = tls::self_signed(names, &["h2", "http/1.1"]);
         let mut site = Self::start(ANY_PORT, Some(acceptor), Arc::new(answer));
         site.certificate = Some(certificate);
         site
@@ -174,7 +184,10 @@ async fn serve(
             let (head, body) = request.into_parts();
             let is_http2 = head.version == hyper::Version::HTTP_2;
             let path = head.uri.path_and_query().filter(|_| is_http2).map(ToString::to_string);
+            let host = head.headers.get("host").and_then(|host| host.to_str().ok());
+            let host = host.or(head.uri.authority().map(|it| it.as_str())).unwrap_or_default();
             let request = Request {
+                host: host.to_owned(),
                 method: head.method.to_string(),
                 target: path.unwrap_or_else(|| head.uri.to_string()),
                 is_http2,

@@ -7,10 +7,12 @@ use tokio_rustls::rustls::ServerConfig;
 use tokio_rustls::rustls::crypto::aws_lc_rs;
 use tokio_rustls::rustls::pki_types::PrivatePkcs8KeyDer;
 
-/// An acceptor for 127.0.0.1 and `site.test`, and its certificate as PEM.
-pub(crate) fn self_signed(protocols: &[&str]) -> (TlsAcceptor, String) {
-    let made = rcgen::generate_simple_self_signed(["127.0.0.1".into(), "site.test".into()])
-        .expect("a certificate");
+pub(crate) const NAMES: &[&str] = &["127.0.0.1", "site.test"];
+
+/// An acceptor, and its certificate as PEM.
+pub(crate) fn self_signed(names: &[&str], protocols: &[&str]) -> (TlsAcceptor, String) {
+    let names: Vec<_> = names.iter().map(ToString::to_string).collect();
+    let made = rcgen::generate_simple_self_signed(names).expect("a certificate");
     let key = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der());
     let config = ServerConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
         .with_safe_default_protocol_versions()

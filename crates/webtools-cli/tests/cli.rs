@@ -235,3 +235,39 @@ async fn the_operator_learns_which_flag_reads_a_page_that_needs_scripts() {
     assert_eq!(missing.status, Some(2));
     assert!(missing.stderr.contains("(see --browser-path"), "{}", missing.stderr);
 }
+
+#[tokio::test]
+async fn a_named_forge_is_read_with_the_named_token() {
+    let site =
+        Site::new(|request| match (request.target.as_str(), request.header("authorization")) {
+            ("/o/r/raw/branch/main/a.txt", Some("token hunter2")) => Reply::text("private"),
+            _ => Reply::text("plain").status(404),
+        });
+    let (origin, page) = (site.url(""), site.url("/o/r/src/branch/main/a.txt"));
+    let line =
+        format!("fetch {page} {LOOPBACK} --json --forge 127.0.0.1=Forgejo --auth {origin}=KEY");
+    let with =
+        |flag: &str| finish(start(&format!("{line} {flag}"), &[("KEY", "token hunter2")]), "");
+    let read = with("--verbose").await;
+    assert_eq!(
+        (&read.json()["via"], &read.json()["content"]),
+        (&json!("reader"), &json!("private"))
+    );
+    assert!(!read.stderr.is_empty() && !read.stderr.contains("hunter2"), "{}", read.stderr);
+    assert_eq!(with("--no-readers").await.json()["content"], "plain");
+
+    for flag in [
+        "--auth https://a.test=hunter2",
+        "--auth a.test=KEY",
+        "--forge a.test=svn",
+        "--forge *.test=gitea",
+    ] {
+        let refused = with(flag).await;
+        assert_eq!(refused.status, Some(2), "{flag}");
+        assert!(
+            refused.stderr.contains(&flag[..6]) && !refused.stderr.contains("hunter2"),
+            "{}",
+            refused.stderr
+        );
+    }
+}

@@ -18,6 +18,9 @@ mod hop_layer;
 #[expect(dead_code, reason = "its `main` reads the environment")]
 #[path = "../../no_adapter.rs"]
 mod no_adapter;
+#[expect(dead_code, reason = "its `main` reads the command line")]
+#[path = "../../reader.rs"]
+mod reader;
 
 #[tokio::test]
 async fn a_bare_harness_gives_the_same_texts() {
@@ -58,4 +61,21 @@ async fn the_layer_keeps_quiet_when_a_server_asks() {
     let text = fetch.page(&site.url("/b")).await.unwrap_err().render();
     assert!(text.contains("left alone for now. Do not retry for"), "{text}");
     assert_eq!(site.requests().len(), 1);
+}
+
+#[tokio::test]
+async fn the_reader_takes_a_crate_from_the_api_and_leaves_other_pages() {
+    let site = Site::new(|request| match request.target.as_str() {
+        "/api/v1/crates/tides" => Reply::json(serde_json::json!({"crate": {
+            "description": "Tide\n# tables", "max_version": "1.2.0", "repository": null}})),
+        _ => Reply::text("plain"),
+    });
+    let builder =
+        WebFetch::builder().network(Network::new().no_proxy()).allowed_nets(["127.0.0.1"]);
+    let fetch = builder.reader(reader::Crates { origin: site.url("") }).build().unwrap();
+    let page = fetch.page(&site.url("/crates/tides")).await.unwrap();
+    assert_eq!(page.content(), "# tides\n\n- description: Tide # tables\n- max_version: 1.2.0\n");
+    for path in ["/crates/other", "/crates/..%2Fme", "/about"] {
+        assert_eq!(fetch.page(&site.url(path)).await.unwrap().content(), "plain");
+    }
 }

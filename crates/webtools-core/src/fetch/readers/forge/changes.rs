@@ -74,9 +74,8 @@ impl Repo<'_> {
             let commit: Commit = self.json(self.api.below("git/commits").at(id)).await?;
             (commit, self.commit_diff(id).await?)
         };
-        let parents = commit.parents.iter().flatten().filter_map(|parent| parent.sha.as_deref());
         let facts = Fields::of(format_args!("Commit {}@{}", self.name, commit.sha))
-            .list("after", parents.map(short));
+            .list("after", commit.parents().map(short));
         let (author, date) = commit.signed();
         let (subject, body) = commit.message();
         let opening = Post::new(author, date, Text::Plain(body.to_owned()));
@@ -101,7 +100,12 @@ impl Repo<'_> {
                 Diff::of(files.or(commits.is_empty().then(Vec::new)), whole)?,
             ));
         } else {
-            commits.reverse();
+            // Gitea does not say in which order it lists them.
+            let is_parent =
+                |first: &Commit| commits.iter().flat_map(Commit::parents).any(|it| it == first.sha);
+            if !commits.first().is_some_and(is_parent) {
+                commits.reverse();
+            }
             match found(Diff::read(self.request, whole).await)? {
                 Some(diff) => diffs.push(("Diff".to_owned(), diff)),
                 None if commits.len() > MOST_SEPARATE_DIFFS => return Ok(None),
@@ -181,6 +185,10 @@ fn short(sha: &str) -> &str {
 }
 
 impl Commit {
+    fn parents(&self) -> impl Iterator<Item = &str> {
+        self.parents.iter().flatten().filter_map(|parent| parent.sha.as_deref())
+    }
+
     fn signed(&self) -> (Option<String>, Option<Moment>) {
         let signature = self.commit.author.as_ref();
         let name = signature.and_then(|it| it.name.clone());

@@ -151,7 +151,7 @@ trait Reply: DeserializeOwned + Send + 'static {}
 impl<T: DeserializeOwned + Send + 'static> Reply for T {}
 
 fn is_name(name: &str) -> bool {
-    !name.is_empty()
+    name.contains(|c| c != '.')
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._".contains(&byte))
 }
 

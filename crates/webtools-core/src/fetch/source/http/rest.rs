@@ -48,7 +48,8 @@ pub(super) fn asked_by(Download { head, body, .. }: &Download) -> Option<Duratio
         _ => false,
     };
     let reset = || number("reset").filter(|_| is_spent).map(|it| until(it, head.header("date")));
-    (is_spent || is_refusal).then(|| head.retry_after().or_else(reset).unwrap_or(UNSTATED))
+    let wait = (is_spent || is_refusal).then(|| head.retry_after().or_else(reset))?;
+    Some(wait.unwrap_or(UNSTATED).min(LONGEST)).filter(|wait| !wait.is_zero())
 }
 
 /// A reset is a moment by the server's clock or, if it is too small for one, a number of seconds.
