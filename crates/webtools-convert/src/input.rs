@@ -98,6 +98,8 @@ pub struct Input<'a> {
     pub(crate) format: Format,
     pub(crate) truncated: bool,
     pub(crate) rendered: bool,
+    /// A post may be nothing but a screenshot with no description.
+    pub(crate) keeps_all_pictures: bool,
     pub(crate) deadline: Option<Instant>,
     kind: Option<Kind>,
     first_page: Option<u32>,
@@ -114,6 +116,7 @@ impl<'a> Input<'a> {
             format: Format::Auto,
             truncated: false,
             rendered: false,
+            keeps_all_pictures: false,
             deadline: None,
             kind: None,
             first_page: None,

@@ -63,7 +63,7 @@ pub fn convert(input: &Input<'_>) -> Result<Converted, Error> {
 }
 
 /// Converts a piece of HTML that is all content, such as a post from a site's API. Nothing is
-/// dropped as page furniture, and there is no title or metadata.
+/// dropped as page furniture, not even a picture with no description. There is no title or metadata.
 ///
 /// ```
 /// use webtools_convert::{Input, convert_fragment};
@@ -78,7 +78,9 @@ pub fn convert(input: &Input<'_>) -> Result<Converted, Error> {
 /// The markup is too complex, or the deadline passed or the caller cancelled meanwhile.
 pub fn convert_fragment(input: &Input<'_>) -> Result<Converted, Error> {
     input.checkpoint()?;
-    html::fragment(&charset::decode(input, Kind::Html), input)
+    let mut input = input.clone();
+    input.keeps_all_pictures = true;
+    html::fragment(&charset::decode(&input, Kind::Html), &input)
 }
 
 /// Where an HTML page that is nothing but a meta refresh sends its reader, as the page wrote it.

@@ -40,6 +40,7 @@ pub(super) struct Links {
     latest_end: usize,
     /// The latest link whose address was left out as a repeat.
     repeated: NodeId,
+    keeps_all_pictures: bool,
 }
 
 impl Links {
@@ -52,7 +53,9 @@ impl Links {
         let base = declared.filter(|base| !base.cannot_be_a_base()).or_else(|| own.clone());
         let fragment = input.url.as_ref().and_then(Url::fragment);
         let route = input.rendered.then(|| fragment.and_then(route_in).unwrap_or_default().into());
-        Self { base, own, route, budget: 100_000 + 4 * input.bytes.len(), ..Self::default() }
+        let (budget, keeps_all_pictures) =
+            (100_000 + 4 * input.bytes.len(), input.keeps_all_pictures);
+        Self { base, own, route, budget, keeps_all_pictures, ..Self::default() }
     }
 
     /// The links of a page inside this one.
@@ -63,6 +66,7 @@ impl Links {
             route: self.route.clone(),
             budget: self.budget,
             ran_out: self.ran_out,
+            keeps_all_pictures: self.keeps_all_pictures,
             ..Self::default()
         }
     }
@@ -176,10 +180,11 @@ impl<'r> Renderer<'r> {
 
     pub(super) fn image(&mut self, image: Node<'r>) {
         let described = image.decoded(Attr::Alt).or(image.decoded(Attr::AriaLabel));
-        let description = one_line(&described.unwrap_or_default());
-        if description.is_empty() {
-            return;
-        }
+        let description = match one_line(&described.unwrap_or_default()) {
+            description if !description.is_empty() => description,
+            _ if self.links.keeps_all_pictures && !is_icon(image) => "image".into(),
+            _ => return,
+        };
         let is_emoji =
             description.chars().count() <= 4 && !description.contains(char::is_alphanumeric);
         let link = image.ancestors().take(4).find(|&it| self.page.role(it) == Role::Link);

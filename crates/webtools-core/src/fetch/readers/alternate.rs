@@ -35,7 +35,8 @@ impl Reader for Alternate {
             return Ok(None);
         }
         if let Some(folder) = links_from.filter(|_| has_relative_link(&converted.content)) {
-            converted.content += &format!("\n\n[Relative links start at {folder}]\n");
+            let text = converted.content.trim_end();
+            converted.content = format!("{text}\n\n[Relative links start at {folder}]\n");
         }
         (converted.via, converted.metadata) = (Via::MarkdownNegotiated, shell.metadata.clone());
         Ok(Some(converted))

@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::address::{Endpoint, number, parameter, parts, segments};
 use super::report::{Fields, Moment, Post, Report, Text};
 use super::{Outcome, unexpected};
+use crate::fetch::contract::DEFAULT_MAX_BYTES;
 use crate::fetch::page::Page;
 use crate::fetch::source::{Reader, ReaderRequest};
 use crate::text::counted;
@@ -18,6 +19,8 @@ const MOST_POSTS: usize = 500;
 const POSTS_PER_REQUEST: usize = 80;
 /// What `?page=N` counts in.
 const POSTS_PER_PAGE: u64 = 20;
+/// Any site can claim to be a forum, so its replies get no more room than a page.
+const REPLY_BYTES: usize = DEFAULT_MAX_BYTES;
 const LIKE: u64 = 2;
 
 pub(super) struct Discourse;
@@ -85,7 +88,7 @@ impl Reader for Discourse {
             Some(post) => topics.at(id).at(format_args!("{post}.json")),
             None => topics.at(format_args!("{id}.json")),
         };
-        let mut topic: Topic = request.json(first.get()).await?;
+        let mut topic: Topic = request.json(first.get().max_bytes(REPLY_BYTES)).await?;
         let Stream { posts, stream } = &mut topic.post_stream;
         // Past the end, the site shows the last posts.
         let start = start.min(posts.iter().map(|post| post.post_number).max());
@@ -98,7 +101,7 @@ impl Reader for Discourse {
         for chunk in missing.chunks(POSTS_PER_REQUEST) {
             let more = topics.at(id).at("posts.json");
             let more = chunk.iter().fold(more, |more, id| more.with("post_ids[]", id));
-            let more: More = request.json(more.get()).await?;
+            let more: More = request.json(more.get().max_bytes(REPLY_BYTES)).await?;
             let is_asked = |post: &Entry| chunk.contains(&&post.id);
             posts.extend(more.post_stream.posts.into_iter().filter(is_asked));
         }

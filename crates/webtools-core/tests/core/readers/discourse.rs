@@ -73,6 +73,7 @@ async fn posts_have_their_marks() {
         "<aside class=quote><div class=title>user1:</div><blockquote><p>Post 1.</p>\
         </blockquote></aside><p>Yes, <a class=mention href=/u/user1>@user1</a>.</p>"
             .into();
+    posts[0]["cooked"] = "<img src=/shot.png><img class=avatar src=/me.png>".into();
     posts[2]["action_code"] = "closed.enabled".into();
     let topic = json!({"title": "Readings", "closed": true, "posts_count": 3, "tags": ["sea", {"name": "log"}],
         "post_stream": {"posts": posts, "stream": [1001, 1002, 1004]}});
@@ -97,4 +98,19 @@ async fn only_a_discourse_topic_is_asked_for() {
         assert_eq!(web.read(&format!("www.example.com/{path}")).await.via, Via::Converted);
     }
     assert_eq!(web.asked().len(), 4);
+}
+
+#[tokio::test]
+async fn a_topic_that_swells_past_the_limit_is_the_plain_page() {
+    let links: String = (0..60).map(|nth| format!("<a href=?{nth}>a</a> ")).collect();
+    let mut post = post(1);
+    post["cooked"] = links.into();
+    let topic = json!({"title": "Readings", "post_stream": {"posts": vec![post; 300]}});
+    let web = Web::of([
+        ("www.example.com/t/7.json", Reply::json(topic)),
+        ("www.example.com/*", Reply::html(SHELL)),
+    ])
+    .await;
+    let page = web.read(&format!("www.example.com/t/{}/7", "a".repeat(1900))).await;
+    assert!(page.via == Via::Converted && page.notes[0].contains("size limit"), "{:?}", page.notes);
 }

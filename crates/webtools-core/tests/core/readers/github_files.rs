@@ -30,7 +30,7 @@ async fn a_repository_costs_two_requests_of_the_quota() {
         item("symlink", "é"),
     ];
     let readme = "<h1 align=center>Tides</h1>\n\n<!-- hidden -->\nGives a Vec<Tide>. See [use](docs/use.md) \
-        and [more](/MORE.md).\n\n## <a name=run></a>Start\n\n```sh\ntides\n```\n";
+        and [more](/MORE.md).\n\n## <a name=run></a>Start\n\n```sh,ignore\ntides\n```\n";
     let web = Web::of([
         ("api.github.com/repos/o/r", repository()),
         ("api.github.com/repos/o/r/contents", Reply::json(json!(items))),

@@ -75,7 +75,7 @@ impl Repo<'_> {
             (commit, self.commit_diff(id).await?)
         };
         let facts = Fields::of(format_args!("Commit {}@{}", self.name, commit.sha))
-            .list("after", commit.parents().map(short));
+            .list("parents:", commit.parents().map(short));
         let (author, date) = commit.signed();
         let (subject, body) = commit.message();
         let opening = Post::new(author, date, Text::Plain(body.to_owned()));
@@ -127,7 +127,7 @@ impl Repo<'_> {
             .any(
                 behind_by
                     .filter(|&count| count > 0)
-                    .map(|count| format!("and lacks {count} of its own")),
+                    .map(|count| format!("{base} has {count} that {head} lacks")),
             );
         Report::write(self.request, move |report| {
             report.title(&title, facts);

@@ -1,5 +1,6 @@
 //! Users' Markdown, as a forge shows it.
 
+use pulldown_cmark::CodeBlockKind::Fenced;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd, html};
 
 /// The elements that forges let through within a line. Anything else in angle brackets, such as
@@ -25,6 +26,11 @@ pub(super) fn to_html(markdown: &str, root: Option<&str>) -> String {
         }
         match event {
             Event::InlineHtml(tag) if !is_markup(&tag) => Event::Text(tag),
+            // The language may have options after it, as in `rust,no_run`.
+            Event::Start(Tag::CodeBlock(Fenced(label))) => {
+                let language = label.split([',', '{', ':']).next().unwrap_or_default();
+                Event::Start(Tag::CodeBlock(Fenced(language.to_owned().into())))
+            }
             event => event,
         }
     });

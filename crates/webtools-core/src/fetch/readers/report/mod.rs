@@ -20,11 +20,14 @@ pub(super) use unified::parse_diff;
 use webtools_convert::{Cancel, Converted, Format, Input, Metadata, Via, convert_fragment};
 
 use super::Outcome;
+use crate::fetch::contract::{FetchError, FetchErrorCode};
 use crate::fetch::converter::on_own_thread;
 use crate::fetch::source::ReaderRequest;
 use crate::text::{abridge, one_line};
 
 const TITLE_CHARS: usize = 300;
+/// Short links grow when they are made absolute, so a limit on the replies is not enough.
+const MOST_BYTES: usize = 20_000_000;
 
 pub(super) type Moment = DateTime<Utc>;
 
@@ -82,7 +85,7 @@ pub(super) struct Report {
     format: Format,
     deadline: Instant,
     cancel: Cancel,
-    failure: Option<webtools_convert::Error>,
+    failure: Option<FetchError>,
 }
 
 impl Report {
@@ -99,7 +102,7 @@ impl Report {
             fill(&mut report);
             report.failure.map_or(Ok(report.page), Err)
         });
-        Ok(Some(written.await??))
+        written.await?.map(Some)
     }
 
     pub(super) fn title(&mut self, title: &str, facts: Fields) {
@@ -184,6 +187,9 @@ impl Report {
 
     /// Links are made absolute against `base`, or else the page's address.
     fn convert(&mut self, html: &str, base: Option<&str>) -> Option<Converted> {
+        if self.failure.is_some() {
+            return None;
+        }
         let input = Input::new(html.as_bytes())
             .content_type("text/html; charset=utf-8")
             .url(base.unwrap_or(&self.url))
@@ -191,7 +197,7 @@ impl Report {
             .deadline(self.deadline)
             .cancel(self.cancel.clone());
         let converted =
-            convert_fragment(&input).map_err(|error| self.failure = Some(error)).ok()?;
+            convert_fragment(&input).map_err(|error| self.failure = Some(error.into())).ok()?;
         converted.notes.iter().for_each(|note| self.note(note));
         Some(converted)
     }
@@ -201,7 +207,10 @@ impl Report {
     }
 
     fn block(&mut self, text: &str) {
-        if !text.is_empty() {
+        if self.page.content.len() + text.len() > MOST_BYTES {
+            let message = format!("the text is over the limit of {MOST_BYTES} bytes");
+            self.failure = Some(FetchError::new(FetchErrorCode::TooLarge, message));
+        } else if !text.is_empty() {
             let gap = if self.chars > 0 { "\n" } else { "" };
             self.chars = self.next_block() + text.chars().count() + 1;
             self.page.content.extend([gap, text, "\n"]);

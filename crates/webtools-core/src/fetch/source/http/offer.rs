@@ -131,7 +131,9 @@ fn failure(error: &FetchError) -> Option<String> {
     Some(match (error.code(), error.status(), error.retry_after()) {
         (DisallowedUrl | DisallowedRedirect | UnsupportedContentType, ..) => return None,
         (HttpError, Some(404 | 410), _) => return None,
-        (.., Some(wait)) if !wait.is_zero() => format!("is rate-limited for {} s", whole_seconds(wait)),
+        (.., Some(wait)) if !wait.is_zero() => {
+            format!("is rate-limited for {} s", whole_seconds(wait))
+        }
         (Blocked, ..) | (HttpError, Some(401 | 403), _) => "was refused".into(),
         (Timeout, ..) => "took too long".into(),
         (TooLarge, ..) => "got more than the size limit".into(),
