@@ -250,11 +250,11 @@ async fn a_named_forge_is_read_with_the_named_token() {
         |flag: &str| finish(start(&format!("{line} {flag}"), &[("KEY", "token hunter2")]), "");
     let read = with("--verbose").await;
     assert_eq!(
-        (&read.json()["via"], &read.json()["content"]),
+        (&read.json()["output"]["via"], &read.json()["output"]["content"]),
         (&json!("reader"), &json!("private"))
     );
     assert!(!read.stderr.is_empty() && !read.stderr.contains("hunter2"), "{}", read.stderr);
-    assert_eq!(with("--no-readers").await.json()["content"], "plain");
+    assert_eq!(with("--no-readers").await.json()["output"]["content"], "plain");
 
     for flag in [
         "--auth https://a.test=hunter2",

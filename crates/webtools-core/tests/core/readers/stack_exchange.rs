@@ -89,3 +89,15 @@ async fn a_missing_question_and_other_pages_are_plain() {
     }
     assert_eq!(web.asked().iter().filter(|url| url.starts_with("api.")).count(), 1);
 }
+
+#[tokio::test]
+async fn a_blocked_page_says_when_its_reader_is_back() {
+    let web = Web::of([
+        ("api.stackexchange.com/*", Reply::empty(429).header("retry-after", "10")),
+        ("stackoverflow.com/*", Reply::empty(403).header("cf-mitigated", "challenge")),
+    ])
+    .await;
+    let error = get(&web.tool(), "https://stackoverflow.com/q/7").await.unwrap_err();
+    assert!(error.is_retryable());
+    snapshot("blocked_and_limited", &error.render());
+}

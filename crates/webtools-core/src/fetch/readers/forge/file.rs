@@ -21,7 +21,7 @@ pub(super) async fn raw(request: &ReaderRequest, endpoint: Endpoint) -> Outcome 
 /// A file that came within JSON.
 pub(super) async fn from_bytes(request: &ReaderRequest, bytes: Vec<u8>) -> Outcome {
     let mut body = ConvertRequest::new(bytes);
-    body.content_type = Some("text/plain; charset=utf-8".into());
+    body.content_type = Some("text/plain".into());
     (body.url, body.format) = (Some(request.hop().url().into()), format_for(request, body.kind()));
     request.convert_body(body).await.map(Some)
 }

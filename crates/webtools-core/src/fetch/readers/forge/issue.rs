@@ -16,7 +16,6 @@ use crate::text::counted;
 /// Also the part that a pull request has in common with one.
 #[derive(Deserialize)]
 pub(super) struct Issue {
-    number: u64,
     title: String,
     pub(super) state: String,
     state_reason: Option<String>,
@@ -47,7 +46,6 @@ pub(super) struct Milestone {
 pub(super) struct Comment {
     pub(super) id: Option<u64>,
     pub(super) body: Option<String>,
-    #[serde(alias = "submitted_at")]
     pub(super) created_at: Option<Moment>,
     user: Option<User>,
     /// Who wrote it on the forge that it was moved from.
@@ -84,7 +82,7 @@ impl Repo<'_> {
             "closed" => state(reason.as_deref().unwrap_or("closed"), issue.closed_at, None),
             other => other.to_owned(),
         };
-        let mut ticket = issue.into_ticket("Issue", &self.name, Fields::of(state));
+        let mut ticket = issue.into_ticket("Issue", &self.name, number, Fields::of(state));
         ticket.posts.extend(comments.items.into_iter().map(|it| it.into_post(Fields::default())));
         ticket.rests.push(("comments", comments.rest));
         Report::write(self.request, |report| ticket.write(report)).await
@@ -100,13 +98,19 @@ impl Repo<'_> {
 }
 
 impl Issue {
-    pub(super) fn into_ticket(self, kind: &str, repository: &str, state: Fields) -> Ticket {
+    pub(super) fn into_ticket(
+        self,
+        kind: &str,
+        repository: &str,
+        number: u64,
+        state: Fields,
+    ) -> Ticket {
         // An API follows an issue to the repository that it was moved to.
         let own = format!("/{}/", repository.to_lowercase());
         let url = self.opening.html_url.as_deref().and_then(web_address);
         let reference = match url.filter(|url| !url.path().to_lowercase().contains(&own)) {
             Some(url) => format!("{kind}, now at {url}"),
-            None => format!("{kind} {repository}#{}", self.number),
+            None => format!("{kind} {repository}#{number}"),
         };
         let labels = self.labels.into_iter().flatten().filter_map(|label| match label {
             Label::Bare(name) => Some(name),

@@ -11,21 +11,21 @@ use crate::text::counted;
 
 #[derive(Deserialize)]
 struct Repository {
-    full_name: String,
+    full_name: Option<String>,
     description: Option<String>,
     default_branch: Option<String>,
     language: Option<String>,
     topics: Option<Vec<String>>,
     archived: Option<bool>,
     parent: Option<Parent>,
-    #[serde(alias = "website")]
     homepage: Option<String>,
-    #[serde(alias = "stars_count")]
     stargazers_count: Option<usize>,
     license: Option<License>,
-    /// Gitea's form.
-    licenses: Option<Vec<String>>,
     pushed_at: Option<Moment>,
+    // Gitea's words for the last four.
+    website: Option<String>,
+    stars_count: Option<usize>,
+    licenses: Option<Vec<String>>,
     updated_at: Option<Moment>,
 }
 
@@ -48,9 +48,10 @@ impl Repo<'_> {
             _ => return Ok(None),
         };
         let directory = self.directory(items, "", None).await?;
+        let name = repository.full_name.take().unwrap_or_else(|| self.name.clone());
+        let description = repository.description.take().unwrap_or_default();
         Report::write(self.request, move |report| {
-            let description = repository.description.take().unwrap_or_default();
-            report.title(&repository.full_name.clone(), repository.into_facts());
+            report.title(&name, repository.into_facts());
             report.quote(Text::Plain(description));
             report.directory(directory);
         })
@@ -69,9 +70,9 @@ impl Repository {
             .any(self.language)
             // A forge guesses it from one file, and so misses the other of a dual licence.
             .list("licence detected:", license.into_iter().chain(self.licenses.unwrap_or_default()))
-            .any(self.stargazers_count.map(|count| counted(count, "star")))
+            .any(self.stargazers_count.or(self.stars_count).map(|count| counted(count, "star")))
             .any(pushed.or(self.updated_at.map(|it| format!("updated {}", day(it)))))
             .list("topics:", self.topics.unwrap_or_default())
-            .any(self.homepage.as_deref().and_then(web_address))
+            .any(self.homepage.or(self.website).as_deref().and_then(web_address))
     }
 }

@@ -46,6 +46,7 @@ struct Branch {
 #[derive(Deserialize)]
 struct Review {
     state: String,
+    submitted_at: Option<Moment>,
     dismissed: Option<bool>,
     comments_count: Option<u64>,
     #[serde(flatten)]
@@ -81,7 +82,7 @@ impl Repo<'_> {
             self.pull_diff(number, pull.changed_files),
         )?;
         let facts = pull.facts();
-        let mut ticket = pull.issue.into_ticket("Pull request", &self.name, facts);
+        let mut ticket = pull.issue.into_ticket("Pull request", &self.name, number, facts);
         if !is_whole {
             reviews = Listed::default();
             let page = if self.forge == Forge::Gitea { "pulls" } else { "pull" };
@@ -164,7 +165,7 @@ fn timeline(
     forge: Forge,
 ) -> Vec<Post> {
     let submitted: HashMap<_, _> =
-        reviews.iter().map(|it| (it.comment.id, it.comment.created_at)).collect();
+        reviews.iter().map(|it| (it.comment.id, it.submitted_at)).collect();
     let posts = comments.into_iter().map(|comment| comment.into_post(Fields::default()));
     let posts = posts.chain(reviews.into_iter().filter_map(Review::into_post));
     let mut threads: Vec<_> = posts.map(|post| (post.date, vec![post])).collect();
@@ -194,7 +195,8 @@ impl Review {
             "PENDING" => return None,
             _ => has_text.then_some("review")?,
         };
-        Some(self.comment.into_post(Fields::of(verdict).when(self.dismissed, "dismissed")))
+        let marks = Fields::of(verdict).when(self.dismissed, "dismissed");
+        Some(Post { date: self.submitted_at, ..self.comment.into_post(marks) })
     }
 }
 

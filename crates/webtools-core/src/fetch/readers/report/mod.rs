@@ -46,7 +46,12 @@ impl Fields {
     }
 
     pub(super) fn and(mut self, value: impl Display) -> Self {
-        let value = one_line(&value.to_string()).replace(['·', '∙', '⋅', '•', '\u{387}'], "-");
+        let is_separator = |word: &str| {
+            word.contains(['·', '∙', '⋅', '•', '\u{387}']) && !word.contains(char::is_alphanumeric)
+        };
+        let line = one_line(&value.to_string());
+        let words = line.split(' ').map(|word| if is_separator(word) { "-" } else { word });
+        let value = words.collect::<Vec<_>>().join(" ");
         self.0.extend((!value.is_empty()).then_some(value));
         self
     }

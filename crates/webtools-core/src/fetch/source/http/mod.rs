@@ -6,6 +6,7 @@ mod declared;
 mod freshness;
 mod offer;
 mod reader;
+mod reader_request;
 mod reading;
 mod refresh;
 mod renderer;
@@ -18,8 +19,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use offer::Offer;
-pub(in crate::fetch) use reader::successful;
-pub use reader::{Reader, ReaderRequest};
+pub use reader::Reader;
+pub use reader_request::ReaderRequest;
+pub(in crate::fetch) use reader_request::successful;
 use reading::Step;
 pub use renderer::{RenderRequest, Rendered, Renderer};
 use rendering::Rendering;
@@ -70,13 +72,16 @@ impl HttpSource {
         &*self.converter
     }
 
-    async fn read(&self, request: &FetchRequest) -> Result<Fetched, FetchError> {
+    async fn read(
+        &self,
+        request: &FetchRequest,
+        offer: &mut Offer<'_>,
+    ) -> Result<Fetched, FetchError> {
         let can_answer = |kept: &&Arc<Response>| {
             let refresh = || refresh::target(&kept.head, &reading::body_for(kept, request));
             kept.can_answer(self.downloader.gate(), request)
                 && (kept.snapshot.is_some() || refresh().is_none())
         };
-        let mut offer = Offer::new(self, request);
         if let Some(kept) = request.relay.kept.as_ref().filter(can_answer) {
             if let Some(page) = offer.by_address_of(kept).await {
                 return Ok(page.into());
@@ -99,7 +104,7 @@ impl HttpSource {
         served: Arc<Response>,
         cookies: String,
         request: &FetchRequest,
-        mut offer: Offer<'_>,
+        offer: &mut Offer<'_>,
     ) -> Result<Fetched, FetchError> {
         let plain = reading::page(&served, request, self.converter()).await?;
         if let Some(page) = offer.by_page(&plain, &served).await {
@@ -130,7 +135,7 @@ impl HttpSource {
     async fn follow_redirects(
         &self,
         request: &FetchRequest,
-        mut offer: Offer<'_>,
+        offer: &mut Offer<'_>,
     ) -> Result<Fetched, FetchError> {
         let takes_markdown = request.format == Format::Auto && !request.render;
         let accept = if takes_markdown { ACCEPT_MARKDOWN } else { ACCEPT_HTML };
@@ -187,7 +192,10 @@ fn conditions(stored: Option<&Validators>) -> Vec<(&str, &str)> {
 #[async_trait]
 impl FetchSource for HttpSource {
     async fn fetch(&self, request: FetchRequest) -> Result<Fetched, FetchError> {
-        within_deadline(request.deadline, Some(&request.url), self.read(&request)).await
+        let mut offer = Offer::new(self, &request);
+        let read = self.read(&request, &mut offer);
+        let outcome = within_deadline(request.deadline, Some(&request.url), read).await;
+        outcome.map_err(|error| offer.advise(error))
     }
 }
 

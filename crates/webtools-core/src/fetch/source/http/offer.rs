@@ -21,7 +21,13 @@ pub(super) struct Offer<'a> {
     source: &'a HttpSource,
     call: &'a FetchRequest,
     /// How a reader failed. After that none is asked, so that the plain page has its time.
-    failure: Option<String>,
+    failure: Option<Failure>,
+}
+
+struct Failure {
+    words: String,
+    /// Until its limit resets.
+    wait: Option<Duration>,
 }
 
 impl<'a> Offer<'a> {
@@ -42,10 +48,24 @@ impl<'a> Offer<'a> {
     }
 
     /// The page that stands in for a reader's.
-    pub(super) fn explain(self, page: Page) -> Page {
-        let Some(failure) = self.failure else { return page };
-        let note = format!("this site's reader {failure}, so this plain page may lack parts");
+    pub(super) fn explain(&self, page: Page) -> Page {
+        let Some(Failure { words, .. }) = &self.failure else { return page };
+        let note = format!("this site's reader {words}, so this plain page may lack parts");
         page.into_second_best([note])
+    }
+
+    /// A site that turns programs away from its pages is not closed for good if it has a reader.
+    pub(super) fn advise(&self, error: FetchError) -> FetchError {
+        match &self.failure {
+            Some(Failure { words, wait: Some(wait) })
+                if error.code() == FetchErrorCode::Blocked =>
+            {
+                let advice =
+                    format!("This site's reader {words}. Retry after that, or use another source.");
+                error.with_retryable(true).with_retry_after(*wait).with_advice(advice)
+            }
+            _ => error,
+        }
     }
 
     async fn ask(&mut self, hop: Hop, route: &Route, plain: Option<&Page>) -> Option<Page> {
@@ -126,17 +146,19 @@ fn content_type<'a>(
 
 /// `None` where the plain page is the whole answer: the thing is missing or has no text, or the
 /// host does not allow its API.
-fn failure(error: &FetchError) -> Option<String> {
+fn failure(error: &FetchError) -> Option<Failure> {
     use FetchErrorCode::*;
-    Some(match (error.code(), error.status(), error.retry_after()) {
+    let wait = error.retry_after().filter(|wait| !wait.is_zero());
+    let words = match (error.code(), error.status(), wait) {
         (DisallowedUrl | DisallowedRedirect | UnsupportedContentType, ..) => return None,
         (HttpError, Some(404 | 410), _) => return None,
-        (.., Some(wait)) if !wait.is_zero() => {
+        (.., Some(wait)) => {
             format!("is rate-limited for {} s", whole_seconds(wait))
         }
         (Blocked, ..) | (HttpError, Some(401 | 403), _) => "was refused".into(),
         (Timeout, ..) => "took too long".into(),
         (TooLarge, ..) => "got more than the size limit".into(),
         _ => "failed".into(),
-    })
+    };
+    Some(Failure { words, wait })
 }
