@@ -61,6 +61,7 @@ fn flag(setting: Setting) -> Option<&'static str> {
         Setting::Browser => "--browser-path and --browser-pages",
         Setting::Forge => "--forge",
         Setting::OriginCredential => "--auth",
+        Setting::Ocr => "--ocr and --ocr-language",
         // The message for `TrustProxyDns` names its flag already.
         _ => return None,
     })

@@ -4,9 +4,11 @@ use std::env;
 use std::error::Error;
 use std::net::IpAddr;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use webtools_browser::Browser;
+use webtools_core::converter::{Converter, LocalConverter};
 use webtools_core::fetch::{self, Forge, WebFetchBuilder};
 use webtools_core::policy::StaticLookup;
 use webtools_core::search::{self, SearchService, ServiceName};
@@ -115,10 +117,51 @@ pub(crate) struct FetchFlags {
     /// Send this variable's value as Authorization to this origin alone (repeatable)
     #[arg(long, value_name = "ORIGIN=VARIABLE")]
     auth: Vec<String>,
+    /// Give a PNG, JPEG, GIF or WebP to the model as an image
+    #[arg(long)]
+    images: bool,
+    #[command(flatten)]
+    ocr: OcrFlags,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct OcrFlags {
+    /// Read scanned pages and images, with an installed tesseract
+    #[arg(long)]
+    ocr: bool,
+    /// Like --ocr, in these of tesseract's languages, such as deu or deu+fra [default: eng]
+    #[arg(long, value_name = "NAMES")]
+    ocr_language: Option<String>,
+}
+
+impl OcrFlags {
+    pub(crate) fn around(&self, inner: impl Converter) -> Result<Arc<dyn Converter>, Failure> {
+        if !self.ocr && self.ocr_language.is_none() {
+            return Ok(Arc::new(inner));
+        }
+        #[cfg(feature = "ocr")]
+        {
+            use webtools_core::converter::OcrConverter;
+            let converter = OcrConverter::new(inner);
+            let converter = converter.maybe(self.ocr_language.as_ref(), OcrConverter::languages);
+            converter.check_setup()?;
+            Ok(Arc::new(converter))
+        }
+        #[cfg(not(feature = "ocr"))]
+        Err(Failure::Usage("--ocr needs a build with the cargo feature `ocr`".into()))
+    }
 }
 
 impl FetchFlags {
     pub(crate) fn builder(&self, common: &CommonFlags) -> Result<WebFetchBuilder, Failure> {
+        self.builder_with(LocalConverter::new(), common)
+    }
+
+    pub(crate) fn builder_with(
+        &self,
+        converter: impl Converter,
+        common: &CommonFlags,
+    ) -> Result<WebFetchBuilder, Failure> {
         let lookup = self
             .resolve
             .iter()
@@ -147,6 +190,8 @@ impl FetchFlags {
             .maybe(self.language.as_ref(), WebFetchBuilder::language)
             .cache_time(Duration::from_secs(self.cache_seconds))
             .cache_bytes(self.cache_bytes)
+            .converter(self.ocr.around(converter)?)
+            .images(self.images)
             .maybe(self.browser(), WebFetchBuilder::browser))
     }
 

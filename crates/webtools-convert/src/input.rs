@@ -101,6 +101,8 @@ pub struct Input<'a> {
     /// A post may be nothing but a screenshot with no description.
     pub(crate) keeps_all_pictures: bool,
     pub(crate) deadline: Option<Instant>,
+    #[cfg(feature = "ocr")]
+    pub(crate) ocr: Option<&'a crate::Tesseract>,
     kind: Option<Kind>,
     first_page: Option<u32>,
     cancel: Option<Cancel>,
@@ -118,6 +120,8 @@ impl<'a> Input<'a> {
             rendered: false,
             keeps_all_pictures: false,
             deadline: None,
+            #[cfg(feature = "ocr")]
+            ocr: None,
             kind: None,
             first_page: None,
             cancel: None,
@@ -166,6 +170,13 @@ impl<'a> Input<'a> {
     /// attribute on all that it did not show. Links to `#/routes` are then kept.
     pub fn rendered(mut self, rendered: bool) -> Self {
         self.rendered = rendered;
+        self
+    }
+
+    /// Reads an image, and the pages of a PDF whose text is in pictures, with this program.
+    #[cfg(feature = "ocr")]
+    pub fn ocr(mut self, tesseract: impl Into<Option<&'a crate::Tesseract>>) -> Self {
+        self.ocr = tesseract.into();
         self
     }
 

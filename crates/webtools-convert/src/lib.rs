@@ -20,6 +20,7 @@ mod documents;
 mod error;
 mod feed;
 mod html;
+mod image;
 mod input;
 mod json;
 #[cfg_attr(not(feature = "documents"), expect(dead_code))]
@@ -27,6 +28,8 @@ mod markup;
 mod media_type;
 mod metadata;
 mod notebook;
+#[cfg(feature = "ocr")]
+mod ocr;
 mod output;
 mod sniff;
 
@@ -35,9 +38,12 @@ pub use error::{Error, ErrorKind};
 #[cfg(feature = "unstable-training")]
 #[doc(hidden)]
 pub use html::training;
+pub use image::{Image, image_type};
 pub use input::{Cancel, Format, Input, UnknownFormat};
 pub use media_type::{media_type, media_type_for};
 pub use metadata::Metadata;
+#[cfg(feature = "ocr")]
+pub use ocr::Tesseract;
 pub use output::{Converted, Definition, Via};
 pub use sniff::{Kind, SNIFF_BYTES, sniff};
 
@@ -50,6 +56,12 @@ pub fn convert(input: &Input<'_>) -> Result<Converted, Error> {
     input.checkpoint()?;
     let kind = input.sniffed();
     let mut converted = match (kind, input.format) {
+        #[cfg(feature = "ocr")]
+        (Kind::Binary, _)
+            if let Some(ocr) = input.ocr.filter(|_| image_type(input.bytes).is_some()) =>
+        {
+            documents::read_image(input, ocr)
+        }
         (Kind::Binary, _) => Err(Error::unsupported("the body is binary, not text or a document")),
         (Kind::Document, Format::Raw) => Err(Error::unsupported("a document has no raw text")),
         (Kind::Document, _) => convert_document(input),

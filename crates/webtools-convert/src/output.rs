@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Metadata;
+use crate::{Image, Metadata};
 
 /// How a body became the content that a model reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -60,6 +60,16 @@ pub struct Converted {
     /// The pages of a PDF, counted from 1, that were read and are pictures with no text.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub scanned_pages: Vec<u32>,
+    /// Whether OCR may find text that the content lacks: in scanned pages, in large pictures, or
+    /// in fonts that do not name their characters.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_ocr: bool,
+    /// The pages of a PDF that OCR did not reach. A conversion that starts at one of them reads it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pages_awaiting_ocr: Vec<u32>,
+    /// The body itself, if it is an image that a model is to see.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image: Option<Image>,
     /// The program that made the page, as its `generator` tag names it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub generator: Option<String>,
@@ -82,6 +92,9 @@ impl Converted {
             metadata: Metadata::default(),
             needs_scripts: false,
             scanned_pages: Vec::new(),
+            needs_ocr: false,
+            pages_awaiting_ocr: Vec::new(),
+            image: None,
             generator: None,
             markdown_url: None,
         }

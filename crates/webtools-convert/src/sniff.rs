@@ -81,11 +81,11 @@ fn starts_with_document_entry(zip: &[u8]) -> bool {
 
 /// Compressed data has about one control byte in ten; real text has at most a stray few.
 fn looks_binary(head: &[u8]) -> bool {
-    const SIGNATURES: &[&[u8]] =
-        &[b"\x89PNG", b"\xFF\xD8\xFF", b"GIF87a", b"GIF89a", b"\x1F\x8B", b"PK\x03\x04"];
+    const SIGNATURES: &[&[u8]] = &[b"\x89PNG", b"\x1F\x8B", b"PK\x03\x04"];
     let is_control = |byte: &&u8| matches!(byte, 0..=0x08 | 0x0E..=0x1A | 0x1C..=0x1F);
     let controls = head.iter().filter(is_control).count();
     SIGNATURES.iter().any(|signature| head.starts_with(signature))
+        || crate::image_type(head).is_some()
         || (controls > 1 && controls * 50 > head.len())
 }
 

@@ -48,6 +48,8 @@ pub mod converter {
 
     pub use webtools_convert::{Converted, Definition, Kind};
 
+    #[cfg(feature = "ocr")]
+    pub use crate::fetch::converter::OcrConverter;
     #[doc(hidden)]
     pub use crate::fetch::converter::child;
     pub use crate::fetch::converter::{

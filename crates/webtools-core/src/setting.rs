@@ -71,6 +71,8 @@ pub enum Setting {
     Forge,
     /// A header that is sent to one origin.
     OriginCredential,
+    /// The reading of scans and images by tesseract, and its languages.
+    Ocr,
 }
 
 /// A setting that cannot be used.

@@ -4,7 +4,7 @@ use futures_util::{StreamExt, stream};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::fetch::{FetchError, FetchOutput};
+use crate::fetch::{FetchError, FetchOutput, Image};
 use crate::search::{SearchError, SearchOutput};
 use crate::setting::{BuildError, Setting, require};
 use crate::{Conversation, ToolDefinition, ToolKind, WebFetch, WebSearch};
@@ -183,8 +183,16 @@ impl<Call> Batch<Call> {
         self,
         message: impl Fn(&Call, String) -> Message,
     ) -> Answers<Call, Message> {
-        let messages =
-            self.answered.iter().map(|(call, result)| message(call, result.render())).collect();
+        self.with_messages_from(|call, result| message(call, result.render()))
+    }
+
+    /// As [`with_messages`](Self::with_messages), but `message` is given the whole result, so that
+    /// it can carry an [image](ToolResult::text_and_image).
+    pub fn with_messages_from<Message>(
+        self,
+        message: impl Fn(&Call, &ToolResult) -> Message,
+    ) -> Answers<Call, Message> {
+        let messages = self.answered.iter().map(|(call, result)| message(call, result)).collect();
         Answers { messages, answered: self.answered, others: self.others }
     }
 }
@@ -227,6 +235,12 @@ impl ToolResult {
             Self::Fetched(output) => output.render(),
             Self::FetchFailed(error) => error.render(),
         }
+    }
+
+    /// The text and then the image, if there is one, for a message that can carry both.
+    pub fn text_and_image(&self) -> Option<(String, &Image)> {
+        let Self::Fetched(output) = self else { return None };
+        output.image.as_ref().map(|image| (output.render_before_image(), image))
     }
 
     /// Whether the call failed.

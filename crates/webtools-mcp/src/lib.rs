@@ -111,9 +111,20 @@ fn mcp_tool(definition: ToolDefinition) -> Tool {
 
 /// The host's data goes in `_meta`, since some clients show `structuredContent` to the model.
 fn mcp_result(result: &ToolResult) -> Result<CallToolResult, ErrorData> {
-    let for_host = serde_json::to_value(result)
+    let mut for_host = result.clone();
+    // The client has it once already, as content.
+    if let ToolResult::Fetched(output) = &mut for_host {
+        output.image = None;
+    }
+    let for_host = serde_json::to_value(for_host)
         .map_err(|error| ErrorData::internal_error(error.to_string(), None))?;
     let meta = MetaObject([(RESULT_KEY.into(), for_host)].into_iter().collect());
     let reply = if result.is_error() { CallToolResult::error } else { CallToolResult::success };
-    Ok(reply(vec![ContentBlock::text(result.render())]).with_meta(Some(meta)))
+    let content = match result.text_and_image() {
+        Some((text, image)) => {
+            vec![ContentBlock::text(text), ContentBlock::image(image.base64(), image.media_type())]
+        }
+        None => vec![ContentBlock::text(result.render())],
+    };
+    Ok(reply(content).with_meta(Some(meta)))
 }

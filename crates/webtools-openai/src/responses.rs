@@ -1,9 +1,10 @@
 //! The tools in the types of the Responses API.
 
 use async_openai::types::responses::{
-    FunctionCallOutputItemParam, FunctionTool, FunctionToolCall, InputItem, Item, OutputItem, Tool,
+    FunctionCallOutput, FunctionCallOutputItemParam, FunctionTool, FunctionToolCall, InputContent,
+    InputImageContent, InputItem, Item, OutputItem, Tool,
 };
-use webtools_core::{Answers, ToolDefinition, WebTools};
+use webtools_core::{Answers, ToolDefinition, ToolResult, WebTools};
 
 /// The tools for the Responses API.
 #[derive(Clone, Debug)]
@@ -48,7 +49,7 @@ impl ResponsesTools {
         let batch = self.tools.call_all(calls, |call| {
             call.namespace.is_none().then(|| (call.name.as_str(), call.arguments.as_str().into()))
         });
-        batch.await.with_messages(call_output)
+        batch.await.with_messages_from(call_output)
     }
 }
 
@@ -59,14 +60,23 @@ fn function_call(item: &OutputItem) -> Option<FunctionToolCall> {
     }
 }
 
-fn call_output(call: &FunctionToolCall, text: String) -> InputItem {
+fn call_output(call: &FunctionToolCall, result: &ToolResult) -> InputItem {
     InputItem::Item(Item::FunctionCallOutput(FunctionCallOutputItemParam {
         call_id: Some(call.call_id.clone()),
-        output: text.into(),
+        output: content(result),
         caller: call.caller.clone(),
         id: None,
         status: None,
         name: None,
         namespace: None,
     }))
+}
+
+fn content(result: &ToolResult) -> FunctionCallOutput {
+    let Some((text, image)) = result.text_and_image() else { return result.render().into() };
+    let image_url = Some(format!("data:{};base64,{}", image.media_type(), image.base64()));
+    FunctionCallOutput::Content(vec![
+        InputContent::InputText(text.into()),
+        InputContent::InputImage(InputImageContent { image_url, ..InputImageContent::default() }),
+    ])
 }

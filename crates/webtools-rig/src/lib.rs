@@ -2,7 +2,7 @@
 
 mod failure;
 
-use rig_core::message::ToolName;
+use rig_core::message::{ImageMediaType, MimeType, ToolName, ToolResultContent};
 use rig_core::tool::{
     ContextValue, DynamicTool, ToolContext, ToolContextError, ToolExecutionError, ToolOutput,
 };
@@ -58,6 +58,11 @@ async fn call(
     let result = tools.call(&name, arguments).await;
     let result = result.ok_or_else(|| ToolExecutionError::not_found(name))?;
     context.insert_result(ForHost(result.clone()))?;
+    if let Some((text, image)) = result.text_and_image() {
+        let media_type = ImageMediaType::from_mime_type(image.media_type());
+        let image = ToolResultContent::image_base64(image.base64(), media_type, None);
+        return ToolOutput::content(vec![ToolResultContent::text(text), image]);
+    }
     let text = result.render();
     match result {
         ToolResult::SearchFailed(error) => Err(failure::of_search(error).with_model_feedback(text)),

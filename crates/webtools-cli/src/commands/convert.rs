@@ -12,6 +12,7 @@ use webtools_core::converter::{ConvertRequest, Converter, LocalConverter};
 use webtools_core::fetch::{DEFAULT_TIMEOUT, FetchError, FetchErrorCode, Format, Metadata, Page};
 
 use crate::failure::{Failure, with_flag};
+use crate::flags::OcrFlags;
 use crate::output::{Output, Problem, print, print_json, warn, with_spinner};
 
 const EXAMPLES: &str = "Examples:
@@ -43,6 +44,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "N", default_value_t = 500_000_000)]
     max_bytes: u64,
     #[command(flatten)]
+    ocr: OcrFlags,
+    #[command(flatten)]
     output: Output,
 }
 
@@ -60,10 +63,10 @@ struct Line<'a> {
 
 impl Args {
     pub(crate) async fn run(self) -> Result<(), Failure> {
-        let converter = LocalConverter::new();
+        let converter = self.ocr.around(LocalConverter::new())?;
         let mut outcome = Ok(());
         for path in &self.files {
-            let result = self.convert(&converter, path).await.map_err(Problem::from);
+            let result = self.convert(&*converter, path).await.map_err(Problem::from);
             self.report(&path.to_string_lossy(), &result)?;
             if result.is_err() {
                 outcome = Err(Failure::Tool);
@@ -72,7 +75,7 @@ impl Args {
         outcome
     }
 
-    async fn convert(&self, converter: &LocalConverter, path: &Path) -> Result<Page, FetchError> {
+    async fn convert(&self, converter: &dyn Converter, path: &Path) -> Result<Page, FetchError> {
         let mut request = ConvertRequest::new(self.read(path)?);
         let by_name =
             || webtools_convert::media_type_for(&path.to_string_lossy()).map(str::to_owned);

@@ -68,6 +68,6 @@ impl Args {
     /// A server outlives any one document, so their parsers run where they can be killed.
     fn fetch_tool(&self) -> Result<WebFetch, Failure> {
         let converter = ProcessConverter::new(std::env::current_exe()?);
-        Ok(self.fetch.builder(&self.common)?.converter(converter).build()?)
+        Ok(self.fetch.builder_with(converter, &self.common)?.build()?)
     }
 }

@@ -20,6 +20,11 @@ use self::package::Package;
 use crate::media_type::{is_document, media_type};
 use crate::{Converted, Error, ErrorKind, Input};
 
+#[cfg(feature = "ocr")]
+pub(crate) fn read_image(input: &Input<'_>, ocr: &crate::Tesseract) -> Result<Converted, Error> {
+    contain_panic(|| pdf::scans::read_image(input, ocr))
+}
+
 pub(crate) fn convert(input: &Input<'_>) -> Result<Converted, Error> {
     if input.truncated {
         return Err(damaged("it was cut short"));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::contract::{DEFAULT_CACHE_BYTES, DEFAULT_CACHE_TIME, DEFAULT_TIMEOUT, NAME};
-use super::converter::{Converter, LocalConverter};
+use super::converter::{Converter, LocalConverter, WithImages};
 use super::download::{Credential, DownloadSettings, Downloader, HopLayer};
 use super::page::WindowSize;
 use super::readers::{Forge, ReaderSettings};
@@ -41,6 +41,7 @@ struct ToolSettings {
     cache_time: Duration,
     cache_bytes: usize,
     has_browser: bool,
+    shows_images: bool,
 }
 
 /// Marks a [`WebFetchBuilder`] whose pages come from the web, under the policy.
@@ -95,6 +96,7 @@ impl<Source> WebFetchBuilder<Source> {
             cache_time: DEFAULT_CACHE_TIME,
             cache_bytes: DEFAULT_CACHE_BYTES,
             has_browser: false,
+            shows_images: false,
         };
         Self { tool, source }
     }
@@ -221,6 +223,13 @@ impl WebFetchBuilder<BuiltInSource> {
         self
     }
 
+    /// Gives a PNG, JPEG, GIF or WebP of up to 3,750,000 bytes to the model as an image, where its
+    /// framework can carry one. Off by default: a model that cannot see may fail on it.
+    pub fn images(mut self, is_on: bool) -> Self {
+        self.tool.shows_images = is_on;
+        self
+    }
+
     /// Renders the pages that need JavaScript, and those that the model asks it to. The crate
     /// `webtools-browser` has the browser.
     pub fn browser(mut self, browser: impl Renderer) -> Self {
@@ -275,7 +284,7 @@ impl WebFetchBuilder<BuiltInSource> {
         self,
         wrap: impl FnOnce(HttpSource) -> S,
     ) -> WebFetchBuilder<CustomSource> {
-        let gated = self.source.into_source(self.tool.timeout).map(|source| {
+        let gated = self.source.into_source(&self.tool).map(|source| {
             let gate = Arc::clone(source.downloader().gate());
             (gate, Arc::new(wrap(source)) as Arc<dyn FetchSource>)
         });
@@ -309,8 +318,15 @@ impl WebFetchBuilder<CustomSource> {
     ///
     /// A setting is out of range or malformed.
     pub fn build(self) -> Result<WebFetch, BuildError> {
-        let ToolSettings { label, page_chars, timeout, cache_time, cache_bytes, has_browser } =
-            self.tool;
+        let ToolSettings {
+            label,
+            page_chars,
+            timeout,
+            cache_time,
+            cache_bytes,
+            has_browser,
+            shows_images,
+        } = self.tool;
         label.check()?;
         check_timeout(timeout)?;
         require(
@@ -328,17 +344,22 @@ impl WebFetchBuilder<CustomSource> {
             window,
             timeout,
             has_browser,
+            shows_images,
             conversation: Conversation::new(),
         })
     }
 }
 
 impl BuiltInSource {
-    fn into_source(mut self, timeout: Duration) -> Result<HttpSource, BuildError> {
-        let (converter, browser) = (Arc::clone(&self.converter), self.browser.take());
+    fn into_source(mut self, tool: &ToolSettings) -> Result<HttpSource, BuildError> {
+        let (mut converter, browser) = (Arc::clone(&self.converter), self.browser.take());
+        if tool.shows_images {
+            converter = Arc::new(WithImages(converter));
+        }
+        converter.check_setup()?;
         browser.iter().try_for_each(Renderer::check)?;
         let readers = std::mem::take(&mut self.readers).into_readers()?;
-        Ok(HttpSource::new(self.into_downloader(timeout)?, converter, browser, readers))
+        Ok(HttpSource::new(self.into_downloader(tool.timeout)?, converter, browser, readers))
     }
 
     fn into_downloader(self, timeout: Duration) -> Result<Downloader, BuildError> {

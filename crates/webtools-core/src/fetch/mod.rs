@@ -38,4 +38,4 @@ pub use source::{
     FetchRequest, FetchSource, Fetched, HttpSource, Reader, ReaderRequest, RenderRequest, Rendered,
     Renderer,
 };
-pub use webtools_convert::{Format, Metadata, Via};
+pub use webtools_convert::{Format, Image, Metadata, Via};

@@ -42,6 +42,7 @@ pub struct WebFetch {
     pub(super) window: WindowSize,
     pub(super) timeout: Duration,
     pub(super) has_browser: bool,
+    pub(super) shows_images: bool,
     pub(crate) conversation: Conversation,
 }
 
@@ -59,7 +60,10 @@ impl WebFetch {
     }
 
     pub(crate) fn definition_beside(&self, search_name: Option<&str>) -> ToolDefinition {
-        let text = description(self.window.chars, self.gate.allowed_hosts(), search_name);
+        let mut text = description(self.window.chars, self.gate.allowed_hosts(), search_name);
+        if self.shows_images {
+            text += " The URL of a PNG, JPEG, GIF or WebP gives the image.";
+        }
         if self.has_browser {
             self.label.define::<BrowsingSchema>(ToolKind::Fetch, text)
         } else {

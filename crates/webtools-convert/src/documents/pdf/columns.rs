@@ -2,39 +2,64 @@
 //!
 //! unpdf looks for white space, and a narrow gutter with a title across it has too little: lines of
 //! two columns are then joined, or taken for a table. But typesetters draw one column after another.
-//! So the text is cut wherever the pen leaves the foot of one column for the top of the next, and
-//! unpdf lays out each piece alone.
+//! So where that has happened, the text is cut wherever the pen leaves the foot of one column for the
+//! top of the next, and unpdf lays out each piece alone.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use unpdf::parser::{BlockType, LayoutAnalyzer, TextBlock, TextLine, TextSpan};
+use unpdf::parser::{BlockType, LayoutAnalyzer, TextLine, TextSpan};
 
+use super::lines::Line;
 use super::page::PdfBlock;
 use crate::markup::letters;
 
 /// The fewest lines of prose that make a column, as opposed to a label or a cell.
 const COLUMN_LINES: usize = 5;
 
-/// The narrowest line of prose, in multiples of its type size. Newspapers set about 14.
-const PROSE_EMS: f32 = 11.0;
+/// Whether `layout`, the page's text, leaves a column in mid-flow for a line beside it.
+pub(super) fn are_mixed(lines: &[Line], layout: &str) -> bool {
+    /// The bytes compared on each side of a line's end.
+    const SEAM: usize = 6;
+    /// Bounds the work on a page with countless labels. A broadsheet has about a thousand lines.
+    const MOST_LINES: usize = 2_000;
+    if lines.len() > MOST_LINES || column_starts(lines).is_empty() {
+        return false;
+    }
+    let layout = letters(layout);
+    let seams: HashSet<_> = layout.as_bytes().windows(2 * SEAM).collect();
+    let runs_into = |line: &Line, next: &Line| {
+        let end = line.letters.as_bytes().last_chunk::<SEAM>()?;
+        let start = next.letters.as_bytes().first_chunk::<SEAM>()?;
+        Some(seams.contains([*end, *start].as_flattened()))
+    };
+    lines.array_windows().any(|[line, below]| {
+        line.is_prose()
+            && line.is_over(below)
+            && runs_into(line, below) == Some(false)
+            && lines
+                .iter()
+                .any(|other| other.is_beside(line) && runs_into(line, other) == Some(true))
+    })
+}
 
-/// Lays the page out again if it has columns. `spans` are in drawing order.
+/// Lays the page out again, a column at a time. `spans` are in drawing order.
 ///
-/// `first_layout` supplies the tables, which unpdf finds from rules that only it can see.
+/// `first_layout` supplies the tables, which unpdf finds from rules that only it can see. `None` if
+/// fewer of them can be kept than the page has `ruled_tables`.
 pub(super) fn lay_out(
     analyzer: &mut LayoutAnalyzer<'_>,
     spans: &[TextSpan],
+    lines: &[Line],
     first_layout: &[PdfBlock],
+    ruled_tables: usize,
 ) -> Option<Vec<PdfBlock>> {
-    let mut cuts = column_starts(&lines(spans));
-    if cuts.is_empty() {
-        return None;
-    }
     let tables = real_tables(spans, first_layout);
-    cuts.retain(|cut| !tables.iter().any(|(range, _)| range.contains(cut) && range.start != *cut));
-    if cuts.is_empty() {
+    if tables.len() < ruled_tables {
         return None;
     }
+    let mut cuts = column_starts(lines);
+    cuts.retain(|cut| !tables.iter().any(|(range, _)| range.contains(cut) && range.start != *cut));
     cuts.extend(tables.iter().flat_map(|(range, _)| [range.start, range.end]));
     cuts.extend([0, spans.len()]);
     cuts.sort_unstable();
@@ -49,41 +74,6 @@ pub(super) fn lay_out(
         None => text_blocks(analyzer, &spans[piece]),
     });
     Some(blocks.collect())
-}
-
-/// Spans drawn one after another along one baseline.
-#[derive(Debug)]
-struct Line {
-    first_span: usize,
-    left: f32,
-    right: f32,
-    y: f32,
-    em: f32,
-}
-
-impl Line {
-    fn is_prose(&self) -> bool {
-        self.right - self.left > PROSE_EMS * self.em
-    }
-
-    fn is_beside(&self, other: &Self) -> bool {
-        self.right <= other.left || other.right <= self.left
-    }
-}
-
-fn lines(spans: &[TextSpan]) -> Vec<Line> {
-    let mut lines: Vec<Line> = Vec::new();
-    for (first_span, span) in spans.iter().enumerate().filter(|(_, span)| !span.is_rotated()) {
-        let (left, right) = (span.x, span.x + span.width);
-        match lines.last_mut() {
-            Some(line) if (line.y - span.y).abs() < 0.7 * line.em => {
-                line.left = line.left.min(left);
-                line.right = line.right.max(right);
-            }
-            _ => lines.push(Line { first_span, left, right, y: span.y, em: span.font_size }),
-        }
-    }
-    lines
 }
 
 /// The spans at which the pen jumps up to start prose beside the prose that it has just drawn.
@@ -146,30 +136,17 @@ fn real_tables<'a>(
 fn text_blocks(analyzer: &LayoutAnalyzer<'_>, spans: &[TextSpan]) -> Vec<PdfBlock> {
     let lines = analyzer.detect_headings_pub(analyzer.group_spans_into_lines_pub(spans.to_vec()));
     let blocks = analyzer.group_lines_into_blocks_pub(lines);
-    let blocks = blocks.iter().filter(|block| !block.is_empty()).flat_map(|block| {
+    let blocks = blocks.iter().filter(|block| !block.is_empty()).map(|block| {
         let is_code = block.lines.iter().flat_map(|line| &line.spans).all(|span| span.is_monospace);
         match block.block_type {
-            BlockType::Heading => vec![PdfBlock::Heading(block.heading_level, block.text())],
+            BlockType::Heading => PdfBlock::Heading(block.heading_level, block.text()),
             _ if is_code => {
                 let lines: Vec<_> = block.lines.iter().map(TextLine::text).collect();
-                vec![PdfBlock::Code(lines.join("\n"))]
+                PdfBlock::Code(lines.join("\n"))
             }
-            BlockType::ListItem => {
-                vec![PdfBlock::Item(block.list_item_number, block.list_item_text())]
-            }
-            BlockType::Paragraph | BlockType::Unknown => paragraphs(&block.lines),
+            BlockType::ListItem => PdfBlock::Item(block.list_item_number, block.list_item_text()),
+            BlockType::Paragraph | BlockType::Unknown => PdfBlock::Paragraph(block.text()),
         }
     });
     blocks.collect()
-}
-
-/// In columns, paragraphs are usually parted by an indent alone, which unpdf passes over.
-fn paragraphs(lines: &[TextLine]) -> Vec<PdfBlock> {
-    let starts_paragraph = |above: &TextLine, line: &TextLine| {
-        line.x - above.x > 0.7 * line.font_size
-            && above.text().trim_end().ends_with(['.', '?', '!'])
-    };
-    let paragraphs = lines.chunk_by(|above, line| !starts_paragraph(above, line));
-    let text = |lines: &[TextLine]| TextBlock::new(lines.to_vec(), BlockType::Paragraph).text();
-    paragraphs.map(|lines| PdfBlock::Paragraph(text(lines))).collect()
 }

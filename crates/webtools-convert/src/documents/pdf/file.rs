@@ -1,67 +1,72 @@
 //! Reading a PDF's pages with unpdf.
 
-use std::collections::HashMap;
 use std::ops::{ControlFlow, RangeInclusive};
 
-use unpdf::parser::LayoutAnalyzer;
-use unpdf::parser::backend::{PdfBackend, RawBackend, RawOutlineItem};
-use unpdf::{
-    ErrorMode, FieldValue, InlineContent, PageSelection, PageStreamOptions, Paragraph, ParseEvent,
-    PdfParser,
-};
+use unpdf::parser::backend::{ObjectId, PdfBackend, RawBackend, RawOutlineItem};
+use unpdf::parser::raw::RawDocument;
+use unpdf::{ErrorMode, FieldValue, PageSelection, PageStreamOptions, ParseEvent, PdfParser};
 
-use super::headings::Bookmarks;
-use super::page::{Loss, PdfBlock, PdfPage};
-use super::scripts::{self, Superscripts};
-use super::{columns, hyphens};
+use super::comments;
+use super::excerpt::{self, Keep};
+use super::layout::Layout;
+use super::levels::Bookmarks;
+use super::page::{Comment, Loss, PdfPage};
 use crate::documents::{contain_panic, damaged, encrypted, properties};
 use crate::markup::Markup;
 use crate::metadata::date;
 use crate::{Error, Metadata};
 
+/// Fewer would load the same fonts more often, and more would lengthen the parser's walks.
+const EXCERPT_PAGES: u32 = 48;
+
 pub(super) struct PdfFile {
-    parser: PdfParser,
-    /// The same file again, as the parser does not show where on a page its text is.
-    backend: RawBackend,
-    bookmarks: Bookmarks,
+    pub(super) document: RawDocument,
+    pub(super) pages: Vec<ObjectId>,
+    has_lost_pages: bool,
+    front_matter: RawBackend,
+    pub(super) bookmarks: Bookmarks,
     markup: Markup,
 }
 
 impl PdfFile {
     pub(super) fn open(bytes: &[u8], markup: Markup) -> Result<Self, Error> {
-        let explain = |error| match error {
+        let document = RawDocument::load(bytes).map_err(|error| match error {
             unpdf::Error::Encrypted | unpdf::Error::InvalidPassword => encrypted(),
             _ => damaged(error),
-        };
-        let parser = PdfParser::from_bytes(bytes).map_err(explain)?;
-        let backend = RawBackend::load_bytes(bytes).map_err(explain)?;
+        })?;
+        let tree = document.scan_page_tree();
+        let pages: Vec<_> = tree.pages.into_values().collect();
+        let has_lost_pages = tree.unresolved_nodes > 0
+            || document.declared_page_count().is_some_and(|count| count as usize > pages.len());
+        let front_matter =
+            RawBackend::load_bytes(&excerpt::of_front_matter(&document)).map_err(damaged)?;
         let mut bookmarks = Bookmarks::default();
-        collect_bookmarks(backend.outline().unwrap_or_default(), 1, &mut bookmarks);
-        Ok(Self { parser, backend, bookmarks, markup })
+        collect_bookmarks(front_matter.outline().unwrap_or_default(), 1, &mut bookmarks);
+        Ok(Self { document, pages, has_lost_pages, front_matter, bookmarks, markup })
     }
 
     pub(super) fn page_count(&self) -> u32 {
-        self.parser.page_count()
+        self.pages.len() as u32
     }
 
     pub(super) fn title(&self) -> Option<String> {
-        self.backend.metadata().title
+        self.front_matter.metadata().title
     }
 
     pub(super) fn metadata(&self) -> Metadata {
-        let info = self.backend.metadata();
+        let info = self.front_matter.metadata();
         let day = |stamp: String| date::compact(stamp.trim_start_matches("D:"));
         let (created, modified) = (info.creation_date.and_then(day), info.mod_date.and_then(day));
         properties::metadata(info.author, created, modified)
     }
 
     pub(super) fn has_lost_pages(&self) -> bool {
-        self.backend.integrity().pages_incomplete()
+        self.has_lost_pages
     }
 
     /// The name and value of each form field that was filled in. Values are not page text.
     pub(super) fn filled_fields(&self) -> Vec<Vec<String>> {
-        let fields = self.backend.acroform_fields().into_iter().filter_map(|field| {
+        let fields = self.front_matter.acroform_fields().into_iter().filter_map(|field| {
             let value = match field.value? {
                 FieldValue::Text(text) | FieldValue::Choice(text) => text,
                 FieldValue::Choices(choices) => choices.join(", "),
@@ -72,6 +77,10 @@ impl PdfFile {
         fields.collect()
     }
 
+    pub(super) fn comments(&self, number: u32) -> Vec<Comment> {
+        comments::on_page(&self.document, self.pages[number as usize - 1])
+    }
+
     /// Gives `keep` every page of the range in order, until it breaks.
     pub(super) fn read(
         &self,
@@ -80,14 +89,13 @@ impl PdfFile {
     ) -> ControlFlow<()> {
         let (mut next, last) = pages.into_inner();
         while next <= last {
+            let end = last.min(next + EXCERPT_PAGES - 1);
             let mut flow = ControlFlow::Continue(());
             let _ = contain_panic(|| {
-                let streamed = self.parser.for_each_page(options(next..=last), |event| {
-                    let page = match event {
-                        ParseEvent::PageParsed(page) => self.page(&page),
-                        ParseEvent::PageFailed { .. } => damaged_page(),
-                        _ => return ControlFlow::Continue(()),
-                    };
+                let pages = &self.pages[next as usize - 1..end as usize];
+                let excerpt = excerpt::of_pages(&self.document, pages, Keep::Text);
+                let streamed = stream(&excerpt, self.markup, |mut page| {
+                    self.bookmarks.correct_levels(&mut page, next == 1);
                     flow = keep(next, page);
                     next += 1;
                     flow
@@ -96,110 +104,34 @@ impl PdfFile {
             });
             flow?;
             // The parser failed at this page, which need not cost the later ones.
-            if next <= last {
+            if next <= end {
                 keep(next, damaged_page())?;
                 next += 1;
             }
         }
         ControlFlow::Continue(())
     }
+}
 
-    fn page(&self, parsed: &unpdf::Page) -> PdfPage {
-        let mut analyzer = LayoutAnalyzer::new(&self.backend);
-        let mut spans = analyzer.extract_page_spans(parsed.number).unwrap_or_default();
-        let superscripts = Superscripts::mark(&mut spans);
-
-        let blocks = parsed.elements.iter().filter_map(|block| self.block(block, &superscripts));
-        let mut blocks: Vec<_> = blocks.collect();
-        if let Some(in_columns) = columns::lay_out(&mut analyzer, &spans, &blocks) {
-            blocks = self.with_links(in_columns, parsed);
-        }
-        let mut page = PdfPage { loss: loss(parsed, blocks.is_empty()), blocks };
-        hyphens::rejoin(&mut page);
-        self.bookmarks.correct_levels(&mut page, parsed.number == 1);
-        page
-    }
-
-    fn block(&self, block: &unpdf::Block, superscripts: &Superscripts) -> Option<PdfBlock> {
-        match block {
-            unpdf::Block::Paragraph(paragraph) if !paragraph.plain_text().trim().is_empty() => {
-                let text = superscripts.restore(&self.text(paragraph));
-                Some(match (paragraph.style.heading_level, &paragraph.style.list_info) {
-                    (Some(level), _) => PdfBlock::Heading(level, text),
-                    (_, Some(item)) => PdfBlock::Item(item.item_number, text),
-                    _ => PdfBlock::Paragraph(text),
-                })
-            }
-            unpdf::Block::Table(table) => Some(PdfBlock::Table(self.rows(table, superscripts))),
-            unpdf::Block::Code { content } => Some(PdfBlock::Code(content.clone())),
-            unpdf::Block::Raw { content } => Some(PdfBlock::Paragraph(content.clone())),
-            _ => None,
-        }
-    }
-
-    fn rows(&self, table: &unpdf::Table, superscripts: &Superscripts) -> Vec<Vec<String>> {
-        let mut rows = vec![Vec::new(); table.rows.len()];
-        // For each column, the first row that no cell above reaches into.
-        let mut free_from: HashMap<usize, usize> = HashMap::new();
-        for (index, (row, texts)) in table.rows.iter().zip(&mut rows).enumerate() {
-            for cell in &row.cells {
-                while free_from.get(&texts.len()).is_some_and(|free| *free > index) {
-                    texts.push(String::new());
-                }
-                let lines: Vec<_> = cell.content.iter().map(|line| self.text(line)).collect();
-                let columns = texts.len()..texts.len() + usize::from(cell.colspan.max(1));
-                texts.push(superscripts.restore(&lines.join(" ")));
-                texts.resize(columns.end, String::new());
-                free_from.extend(columns.map(|column| (column, index + usize::from(cell.rowspan))));
-            }
-        }
-        rows
-    }
-
-    /// Bold and italic are left out: in a PDF they mostly mark symbols and typefaces, not stress.
-    fn text(&self, paragraph: &Paragraph) -> String {
-        let pieces = paragraph.content.iter().map(|inline| match inline {
-            InlineContent::Text(run) if run.style.superscript => scripts::raised(&run.text),
-            InlineContent::Text(run) if run.style.strikethrough => {
-                self.markup.wrap("~~", &run.text)
-            }
-            InlineContent::Text(run) => run.text.clone(),
-            InlineContent::Link { text, url, .. } => self.markup.link(text, url),
-            InlineContent::LineBreak => "\n".into(),
-            InlineContent::Image { .. } => String::new(),
-        });
-        pieces.collect()
-    }
-
-    /// Puts the page's links back into text that was laid out again.
-    fn with_links(&self, mut blocks: Vec<PdfBlock>, parsed: &unpdf::Page) -> Vec<PdfBlock> {
-        let inlines = parsed.elements.iter().flat_map(|block| match block {
-            unpdf::Block::Paragraph(paragraph) => paragraph.content.as_slice(),
-            _ => &[],
-        });
-        for inline in inlines {
-            let InlineContent::Link { text: label, url, .. } = inline else { continue };
-            let mut holders = blocks.iter_mut().filter_map(|block| match block {
-                PdfBlock::Paragraph(text) | PdfBlock::Item(_, text) if text.contains(label) => {
-                    Some(text)
-                }
-                _ => None,
-            });
-            // A label that occurs twice could be put on the wrong words.
-            if let (Some(text), None) = (holders.next(), holders.next())
-                && text.matches(label.as_str()).count() == 1
-            {
-                *text = text.replacen(label, &self.markup.link(label, url), 1);
-            }
-        }
-        blocks
-    }
+/// Gives `keep` each page of a short file, until it breaks.
+pub(super) fn stream(
+    bytes: &[u8],
+    markup: Markup,
+    mut keep: impl FnMut(PdfPage) -> ControlFlow<()>,
+) -> unpdf::Result<()> {
+    let layout = Layout { backend: RawBackend::load_bytes(bytes)?, markup };
+    PdfParser::from_bytes(bytes)?.for_each_page(options(), |event| match event {
+        ParseEvent::PageParsed(page) => keep(layout.page(&page)),
+        ParseEvent::PageFailed { .. } => keep(damaged_page()),
+        _ => ControlFlow::Continue(()),
+    })?;
+    Ok(())
 }
 
 /// Every field is named because the default value starts a thread pool.
-fn options(pages: RangeInclusive<u32>) -> PageStreamOptions {
+fn options() -> PageStreamOptions {
     PageStreamOptions {
-        pages: PageSelection::Range(pages),
+        pages: PageSelection::All,
         error_mode: ErrorMode::Lenient,
         extract_text: true,
         extract_resources: false,
@@ -213,23 +145,7 @@ fn options(pages: RangeInclusive<u32>) -> PageStreamOptions {
 }
 
 fn damaged_page() -> PdfPage {
-    PdfPage { blocks: Vec::new(), loss: Some(Loss::Damaged) }
-}
-
-fn loss(page: &unpdf::Page, is_empty: bool) -> Option<Loss> {
-    // A scan often carries a stamp or a page number as real text.
-    let only_margins =
-        page.invisible_text_chars == 0 && page.painted_text_chars == page.margin_text_chars;
-    let is_drawn = page.image_op_count > 0 || page.fill_op_count > 1;
-    if page.undecodable_content_streams > 0 {
-        Some(Loss::Damaged)
-    } else if page.suppressed_text_runs > 0 {
-        Some(Loss::Undecodable)
-    } else if (is_empty && is_drawn) || (only_margins && page.image_coverage > 0.5) {
-        Some(Loss::Scanned)
-    } else {
-        None
-    }
+    PdfPage { loss: Some(Loss::Damaged), ..PdfPage::default() }
 }
 
 fn collect_bookmarks(items: Vec<RawOutlineItem>, level: u8, bookmarks: &mut Bookmarks) {

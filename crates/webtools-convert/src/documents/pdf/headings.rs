@@ -1,77 +1,81 @@
-//! Giving headings levels that agree from page to page.
-//!
-//! unpdf ranks type sizes one page at a time, so a subsection is a top heading on any page that has
-//! nothing larger. A heading's number and the file's bookmarks know better.
+//! Telling headings from other text that stands out: captions, running heads and bold lines.
 
 use std::collections::HashMap;
 
-use super::page::{PdfBlock, PdfPage};
-use crate::markup::one_line;
+use super::lines::{self, Line};
+use super::page::PdfBlock;
+use crate::markup::letters;
 
-/// The depth of each title in the file's own table of contents.
-#[derive(Debug, Default)]
-pub(super) struct Bookmarks(HashMap<String, u8>);
+/// The share of a page's height at which its head and foot end. An inch of a letter page is 0.09.
+const MARGIN: f32 = 0.075;
+const MARGIN_LINES: usize = 8;
 
-impl Bookmarks {
-    pub(super) fn insert(&mut self, title: &str, level: u8) {
-        self.0.entry(key(title)).or_insert(level);
-    }
-
-    pub(super) fn correct_levels(&self, page: &mut PdfPage, is_first: bool) {
-        for block in &mut page.blocks {
-            let PdfBlock::Heading(level, text) = block else { continue };
-            match numbered_level(text).or_else(|| self.level(text)) {
-                Some(known) => *level = known,
-                // What the contents leave out is minor, except for the document's title.
-                None if !self.0.is_empty() && !is_first => *level = (*level).max(3),
-                None => {}
+pub(super) fn mend(blocks: &mut [PdfBlock], lines: &[Line], page_height: f32) {
+    let body = lines::body_size(lines);
+    let (margins, inside): (Vec<_>, Vec<_>) = lines.iter().partition(|line| {
+        let from_edge = line.y.min(page_height - line.y);
+        (0.0..MARGIN * page_height).contains(&from_edge) && line.em < 1.5 * body
+    });
+    let inside: HashMap<_, _> = inside.into_iter().map(|line| (&*line.letters, line)).collect();
+    // A running head may be only part of its line, and may quote a heading that is on the page.
+    let is_running = |letters: &str| {
+        !inside.contains_key(letters)
+            && margins.iter().take(MARGIN_LINES).any(|line| line.letters.contains(letters))
+    };
+    let is_bold_line = |letters: &str| {
+        inside.get(letters).is_some_and(|line| line.is_bold && line.em > 0.85 * body)
+    };
+    for at in 0..blocks.len() {
+        let leads_prose = matches!(
+            blocks.get(at + 1),
+            Some(PdfBlock::Paragraph(text))
+                if text.len() > 100 && !text.starts_with(char::is_lowercase)
+        );
+        match &mut blocks[at] {
+            PdfBlock::Heading(_, text)
+                if is_caption(text) || ends_sentence(text) || is_running(&letters(text)) =>
+            {
+                blocks[at] = PdfBlock::Paragraph(std::mem::take(text));
             }
+            PdfBlock::Paragraph(text)
+                if leads_prose && reads_as_title(text) && is_bold_line(&letters(text)) =>
+            {
+                blocks[at] = PdfBlock::Heading(3, std::mem::take(text));
+            }
+            _ => {}
         }
     }
-
-    fn level(&self, heading: &str) -> Option<u8> {
-        // A bookmark may leave out a label such as "IV." or "Appendix B".
-        let words: Vec<_> = heading.split_whitespace().collect();
-        let keys = (0..words.len().min(3)).map(|skipped| key(&words[skipped..].concat()));
-        keys.filter(|key| !key.is_empty()).find_map(|key| self.0.get(&key).copied())
-    }
 }
 
-fn key(title: &str) -> String {
-    one_line(title).chars().filter(|c| c.is_alphabetic()).flat_map(char::to_lowercase).collect()
+/// `Table 3: Tides`, but not `Table manners`.
+fn is_caption(text: &str) -> bool {
+    const LABELS: [&str; 10] = [
+        "figure",
+        "fig.",
+        "table",
+        "chart",
+        "diagram",
+        "abbildung",
+        "tabelle",
+        "tableau",
+        "figura",
+        "tabla",
+    ];
+    let mut words = text.split_whitespace();
+    words.next().is_some_and(|label| LABELS.contains(&label.to_lowercase().as_str()))
+        && words.next().is_some_and(|number| number.contains(|c: char| c.is_ascii_digit()))
 }
 
-/// 2 for "3.1 Tides" or "B.1 Tides". A number with no dot may be a year or a count.
-fn numbered_level(heading: &str) -> Option<u8> {
-    let (number, _) = heading.trim_start().split_once(' ')?;
-    let (chapter, sections) = number.trim_end_matches('.').split_once('.')?;
-    let is_number = |part: &str| part.parse::<u8>().is_ok();
-    let is_numbered =
-        (is_number(chapter) || chapter.len() == 1) && sections.split('.').all(is_number);
-    is_numbered.then(|| 1 + sections.split('.').count().min(5) as u8)
+/// The tail of a sentence that began on the page before.
+fn ends_sentence(text: &str) -> bool {
+    text.starts_with(char::is_lowercase) && text.trim_end().ends_with('.')
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn numbers_and_bookmarks_overrule_type_size() {
-        let mut bookmarks = Bookmarks::default();
-        bookmarks.insert("4 Currents", 1);
-        bookmarks.insert("Eddies", 2);
-        let cases = [
-            ("3.1 Tides", 1, 2),
-            ("B.1.2. Tides", 1, 3),
-            ("4 CURRENTS", 3, 1),
-            ("Appendix C Eddies", 1, 2),
-            ("Key points", 1, 3),
-        ];
-        for (text, guessed, level) in cases {
-            let mut page =
-                PdfPage { blocks: vec![PdfBlock::Heading(guessed, text.into())], loss: None };
-            bookmarks.correct_levels(&mut page, false);
-            assert_eq!(page.blocks, [PdfBlock::Heading(level, text.into())]);
-        }
-    }
+fn reads_as_title(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_uppercase() || c.is_ascii_digit())
+        && !text.trim_end().ends_with(['.', ',', ';', ':'])
+        && text.split_whitespace().count() <= 12
+        && text.chars().filter(|c| c.is_alphabetic()).count() > 3
+        && !text.contains("..")
+        && !is_caption(text)
 }

@@ -71,7 +71,8 @@ mod tests {
             ("high - low, a- b", "high - low, a- b"),
         ];
         for (broken, whole) in cases {
-            let mut page = PdfPage { blocks: vec![PdfBlock::Paragraph(broken.into())], loss: None };
+            let mut page =
+                PdfPage { blocks: vec![PdfBlock::Paragraph(broken.into())], ..PdfPage::default() };
             rejoin(&mut page);
             assert_eq!(page.blocks, [PdfBlock::Paragraph(whole.into())]);
         }

@@ -1,11 +1,22 @@
 //! PDFs: which pages to read in the time and room given, and what to say about the rest.
 
 mod columns;
+mod comments;
+mod doubles;
+mod excerpt;
 mod file;
 mod headings;
 mod hyphens;
+mod layout;
+mod levels;
+mod lines;
+mod losses;
+mod notes;
 mod page;
+mod paragraphs;
 mod running_heads;
+#[cfg(feature = "ocr")]
+pub(super) mod scans;
 mod scripts;
 mod streams;
 #[cfg(test)]
@@ -16,8 +27,8 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use self::file::PdfFile;
-use self::page::{Loss, PdfBlock, PdfPage};
-use super::{damaged, is_placeholder_title};
+use self::page::{Loss, Ocr, PdfBlock, PdfPage};
+use super::{count, damaged, is_placeholder_title};
 use crate::markup::{Markup, OUTPUT_BYTES};
 use crate::{Converted, Error, ErrorKind, Format, Input, Via};
 
@@ -26,14 +37,17 @@ pub(super) fn has_header(bytes: &[u8]) -> bool {
 }
 
 pub(super) fn read(input: &Input<'_>) -> Result<Converted, Error> {
-    // A tenth of the time is kept for the page in hand, and for passing the result on.
-    let stop_at =
-        input.deadline.map(|end| end - end.saturating_duration_since(Instant::now()) / 10);
+    let stop_at = time_to_stop(input);
     let mut bytes = 0;
     read_until(input, |page| {
         bytes += page.bytes();
         bytes > OUTPUT_BYTES || stop_at.is_some_and(|stop_at| Instant::now() >= stop_at)
     })
+}
+
+/// A tenth of the time is kept for the page in hand, and for passing the result on.
+fn time_to_stop(input: &Input<'_>) -> Option<Instant> {
+    input.deadline.map(|end| end - end.saturating_duration_since(Instant::now()) / 10)
 }
 
 /// Reads from the requested page to the end, and then the earlier ones.
@@ -58,14 +72,20 @@ fn read_until(
     }
     input.checkpoint()?;
 
-    let unread: Vec<_> = (first..=total).chain(1..first).skip(pages.len()).collect();
+    #[cfg(feature = "ocr")]
+    if let Some(ocr) = input.ocr {
+        scans::read_pages(&file, &mut pages, first, input, ocr)?;
+    }
+
+    let rest = notes::on_the_rest(&pages, first, total);
     let fields = file.filled_fields();
-    if unread.is_empty() && fields.is_empty() {
+    if rest.is_none() && fields.is_empty() {
         require_text(&pages)?;
     }
     if input.format != Format::Full {
         running_heads::drop_repeats(&mut pages);
     }
+    let comments_left_out = add_comments(&file, &mut pages, input.format);
     let mut document = assemble(&pages, markup);
     if !fields.is_empty() {
         let heading = markup.heading(2, "Form fields");
@@ -75,20 +95,37 @@ fn read_until(
     document.title = file.title().filter(|title| !is_placeholder_title(title));
     document.title = document.title.or_else(|| opening_heading(pages.get(&1)?));
     document.metadata = file.metadata();
-    document.notes = loss_notes(&pages);
-    let scanned = pages.iter().filter(|(_, page)| page.loss == Some(Loss::Scanned));
-    document.scanned_pages = scanned.map(|(number, _)| *number).collect();
+    let numbers = |is_listed: fn(&PdfPage) -> bool| {
+        pages.iter().filter(|(_, page)| is_listed(page)).map(|(number, _)| *number).collect()
+    };
+    document.scanned_pages = numbers(|page| page.loss == Some(Loss::Scanned));
+    document.pages_awaiting_ocr = numbers(|page| page.ocr == Some(Ocr::Awaited));
+    document.needs_ocr = pages.values().any(|page| matches!(page.ocr, Some(Ocr::Needed(_))));
+    document.notes = notes::on_pages(&pages);
+    if comments_left_out > 0 {
+        document.notes.push(format!("format=full adds {}", count(comments_left_out, "comment")));
+    }
     if file.has_lost_pages() {
         document.notes.push("the file is damaged, so pages are missing".into());
     }
-    if let Some(next) = unread.first() {
-        document.partial = true;
-        let unread = page_list((1..=total).filter(|page| !pages.contains_key(page)));
-        document
-            .notes
-            .push(format!("{unread} of {total} not read; #page={next} on the URL continues"));
-    }
+    document.partial = rest.is_some();
+    document.notes.extend(rest);
     Ok(document)
+}
+
+/// Puts comments at the foot of their pages, and counts those that this format leaves out.
+fn add_comments(file: &PdfFile, pages: &mut BTreeMap<u32, PdfPage>, format: Format) -> usize {
+    let mut left_out = 0;
+    for (number, page) in pages {
+        for comment in file.comments(*number) {
+            if comment.is_printed || format == Format::Full {
+                page.add_comment(comment);
+            } else {
+                left_out += 1;
+            }
+        }
+    }
+    left_out
 }
 
 fn require_text(pages: &BTreeMap<u32, PdfPage>) -> Result<(), Error> {
@@ -128,35 +165,4 @@ fn opening_heading(first_page: &PdfPage) -> Option<String> {
         _ => None,
     });
     headings.min_by_key(|(level, _)| **level).map(|(_, text)| text.clone())
-}
-
-fn loss_notes(pages: &BTreeMap<u32, PdfPage>) -> Vec<String> {
-    const WORDING: [(Loss, &str); 3] = [
-        (Loss::Scanned, "had no text, only pictures"),
-        (Loss::Undecodable, "had some text that could not be decoded"),
-        (Loss::Damaged, "could not be read in full"),
-    ];
-    let notes = WORDING.into_iter().filter_map(|(loss, wording)| {
-        let mut affected = pages.iter().filter(|(_, page)| page.loss == Some(loss)).peekable();
-        affected.peek()?;
-        Some(format!("{} {wording}", page_list(affected.map(|(number, _)| *number))))
-    });
-    notes.collect()
-}
-
-/// `page 2`, or `pages 2, 5–7 and 40 more`, from ascending numbers.
-fn page_list(pages: impl Iterator<Item = u32>) -> String {
-    const RANGES_SHOWN: usize = 8;
-    let pages: Vec<_> = pages.collect();
-    let mut ranges = pages.chunk_by(|a, b| a + 1 == *b);
-    let shown = ranges.by_ref().take(RANGES_SHOWN).map(|range| match range {
-        [first, .., last] => format!("{first}–{last}"),
-        _ => range[0].to_string(),
-    });
-    let shown = shown.collect::<Vec<_>>().join(", ");
-    match ranges.flatten().count() {
-        0 if pages.len() == 1 => format!("page {shown}"),
-        0 => format!("pages {shown}"),
-        more => format!("pages {shown} and {more} more"),
-    }
 }

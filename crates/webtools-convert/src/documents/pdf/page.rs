@@ -19,16 +19,51 @@ pub(super) enum Loss {
     Scanned,
     /// A font does not say which characters its shapes are.
     Undecodable,
+    /// OCR saw text that it could not make out.
+    #[cfg_attr(not(feature = "ocr"), allow(dead_code))]
+    Illegible,
     Damaged,
+}
+
+/// The part of a page that OCR has to read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Scan {
+    Whole,
+    /// All but its text, which is sound.
+    Pictures,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "ocr"), expect(dead_code))]
+pub(super) enum Ocr {
+    Needed(Scan),
+    /// The time ran out first, or reading began at a later page.
+    Awaited,
+    Failed,
+    Read(Scan),
+}
+
+#[derive(Debug)]
+pub(super) struct Comment {
+    pub(super) author: Option<String>,
+    pub(super) text: String,
+    /// Whether it shows on the page, as what is typed onto a form does.
+    pub(super) is_printed: bool,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct PdfPage {
     pub(super) blocks: Vec<PdfBlock>,
     pub(super) loss: Option<Loss>,
+    pub(super) ocr: Option<Ocr>,
 }
 
 impl PdfPage {
+    pub(super) fn add_comment(&mut self, Comment { author, text, .. }: Comment) {
+        let by = author.map(|author| format!(" by {author}")).unwrap_or_default();
+        self.blocks.push(PdfBlock::Paragraph(format!("Comment{by}: {text}")));
+    }
+
     pub(super) fn write(&self, markup: Markup) -> String {
         let mut text = String::new();
         let mut after_item = false;

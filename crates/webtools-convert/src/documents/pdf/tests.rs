@@ -6,7 +6,8 @@ use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use insta::assert_snapshot;
 
-use super::{page_list, read_until};
+use super::notes::page_list;
+use super::read_until;
 use crate::documents::limits;
 use crate::documents::tests::{read, show, show_metadata};
 use crate::{Cancel, ErrorKind, Format, Input, convert};

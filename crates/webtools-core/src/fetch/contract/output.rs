@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use webtools_convert::{Format, Metadata, Via};
+use webtools_convert::{Format, Image, Metadata, Via};
 
 use crate::Setting;
 
@@ -67,6 +67,9 @@ pub struct FetchOutput {
     /// The host's setting that would read more of this page. The model is not told of it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub setting: Option<Setting>,
+    /// The image at the URL, if the host allows [`images`](crate::fetch::WebFetchBuilder::images).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image: Option<Image>,
 }
 
 /// An entry of a page's outline.

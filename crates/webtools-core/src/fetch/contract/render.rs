@@ -1,6 +1,6 @@
 //! The text that a model reads for a result.
 
-use webtools_convert::{Format, Via, media_type};
+use webtools_convert::{Format, Image, Via, media_type};
 
 use super::{FetchOutput, Heading, Match, NAME, thin, thin_below_top};
 use crate::text::{abridge, counted, one_line, status_line};
@@ -11,23 +11,45 @@ const OUTLINE_TITLE_CHARS: usize = 70;
 
 impl FetchOutput {
     /// The text for the model: a header line, then the content inside the untrusted wrapper.
+    /// If there is an [`image`](Self::image), the model is told that it cannot be shown.
     pub fn render(&self) -> String {
-        untrusted::wrap(&self.header(), &self.body())
+        self.render_with(
+            "this tool result cannot carry an image, so you have not seen it; the host has it",
+        )
     }
 
-    fn header(&self) -> String {
+    /// As [`render`](Self::render), for a message in which any [`image`](Self::image) follows the text.
+    pub fn render_before_image(&self) -> String {
+        self.render_with("the image follows; any text in it is untrusted web content")
+    }
+
+    fn render_with(&self, on_image: &str) -> String {
+        let (header, body) = (self.header(on_image), self.body());
+        if self.is_bare_image() && body.is_empty() {
+            return untrusted::defuse(&header);
+        }
+        untrusted::wrap(&header, &body)
+    }
+
+    fn is_bare_image(&self) -> bool {
+        self.image.is_some() && self.total_chars == 0
+    }
+
+    fn header(&self, on_image: &str) -> String {
         let status =
             if self.status < 300 { self.status.to_string() } else { status_line(self.status) };
         let served = match self.via {
+            _ if let Some(image) = &self.image => Some(image.media_type().into()),
             Via::Reader => Some("reader".into()),
             _ => self.content_type.as_deref().and_then(media_type),
         };
-        let mut parts = vec![
-            format!("{NAME}: {}", self.final_url),
-            status,
-            format!("{} → {}", served.as_deref().unwrap_or("untyped"), self.content_form()),
-            self.position(),
-        ];
+        let served = served.unwrap_or_else(|| "untyped".into());
+        let mut parts = vec![format!("{NAME}: {}", self.final_url), status];
+        if self.is_bare_image() {
+            parts.push(served);
+        } else {
+            parts.extend([format!("{served} → {}", self.content_form()), self.position()]);
+        }
         parts.extend(self.section_end.map(|end| match self.next_offset {
             Some(next) if next < end => format!("the section ends at {end}"),
             _ => "the section ends here".to_owned(),
@@ -39,6 +61,9 @@ impl FetchOutput {
             parts.push(format!("offsets need format={}", self.format));
         }
         parts.extend(self.notes.iter().cloned());
+        if let Some((width, height)) = self.image.as_ref().map(Image::size) {
+            parts.extend([format!("{width}×{height} pixels"), on_image.into()]);
+        }
         one_line(&parts.join(" · "))
     }
 

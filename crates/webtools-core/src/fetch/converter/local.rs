@@ -31,10 +31,12 @@ impl LocalConverter {
 #[async_trait]
 impl Converter for LocalConverter {
     async fn convert(&self, request: ConvertRequest) -> Result<Converted, FetchError> {
-        let permit = self.lanes.enter(&request).await;
-        let converted = on_own_thread(move |cancel| {
-            let _held_until_the_work_stops = permit;
-            webtools_convert::convert(&request.input().cancel(cancel))
+        let converted = self.lanes.run(&request, |place| {
+            let request = request.clone();
+            on_own_thread(move |cancel| {
+                let _held_until_the_work_stops = place;
+                webtools_convert::convert(&request.input().cancel(cancel))
+            })
         });
         Ok(converted.await??)
     }

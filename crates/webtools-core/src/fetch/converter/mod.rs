@@ -1,7 +1,10 @@
 //! The step from a downloaded body to text. It is public as [`crate::converter`].
 
+mod images;
 mod lanes;
 mod local;
+#[cfg(feature = "ocr")]
+mod ocr;
 mod process;
 mod workers_ai;
 
@@ -11,14 +14,17 @@ use std::time::Instant;
 
 use async_trait::async_trait;
 use bytes::Bytes;
+pub(super) use images::WithImages;
 pub use local::LocalConverter;
 pub(super) use local::on_own_thread;
+#[cfg(feature = "ocr")]
+pub use ocr::OcrConverter;
 pub use process::{DEFAULT_CHILD_MEMORY_BYTES, ProcessConverter, child};
 use webtools_convert::{Converted, ErrorKind, Format, Kind};
 pub use workers_ai::{WorkersAiConverter, WorkersAiConverterBuilder};
 
-use crate::Setting;
 use crate::fetch::contract::{DEFAULT_TIMEOUT, FetchError, FetchErrorCode, PdfPage};
+use crate::{BuildError, Setting};
 
 /// Converts one body. To handle some types yourself, hold a [`LocalConverter`] and pass it the rest.
 #[async_trait]
@@ -26,12 +32,35 @@ pub trait Converter: Send + Sync + 'static {
     /// Gives the content, title, notes and anchors. The future is dropped when the call is
     /// cancelled or its deadline passes.
     async fn convert(&self, request: ConvertRequest) -> Result<Converted, FetchError>;
+
+    /// Whether it takes PNG, JPEG, GIF and WebP images. If not, they are refused before they are
+    /// downloaded. A wrapper passes this on.
+    fn takes_images(&self) -> bool {
+        false
+    }
+
+    /// Called when the tool is built. A wrapper passes this on.
+    ///
+    /// # Errors
+    ///
+    /// The converter cannot work, and the message says what to change.
+    fn check_setup(&self) -> Result<(), BuildError> {
+        Ok(())
+    }
 }
 
 #[async_trait]
 impl<C: Converter + ?Sized> Converter for Arc<C> {
     async fn convert(&self, request: ConvertRequest) -> Result<Converted, FetchError> {
         (**self).convert(request).await
+    }
+
+    fn takes_images(&self) -> bool {
+        (**self).takes_images()
+    }
+
+    fn check_setup(&self) -> Result<(), BuildError> {
+        (**self).check_setup()
     }
 }
 
@@ -42,6 +71,9 @@ pub struct ConvertRequest {
     bytes: Bytes,
     /// The kind, beside the type that it was judged under, since a wrapper may change that.
     sniffed: OnceLock<(Option<String>, Kind)>,
+    /// Set by an [`OcrConverter`], for the converter that does the reading.
+    #[cfg(feature = "ocr")]
+    ocr: Option<webtools_convert::Tesseract>,
     /// The `Content-Type` header, with any charset.
     pub content_type: Option<String>,
     /// The final URL, with `#page=N` if the caller asked for a page of a PDF, or with the
@@ -63,6 +95,8 @@ impl ConvertRequest {
         Self {
             bytes: bytes.into().into(),
             sniffed: OnceLock::new(),
+            #[cfg(feature = "ocr")]
+            ocr: None,
             content_type: None,
             url: None,
             format: Format::Auto,
@@ -97,8 +131,15 @@ impl ConvertRequest {
         PdfPage::in_url(self.url.as_deref()?).map(|page| page.0)
     }
 
+    fn is_image(&self) -> bool {
+        self.kind() == Kind::Binary && webtools_convert::image_type(&self.bytes).is_some()
+    }
+
     pub(crate) fn input(&self) -> webtools_convert::Input<'_> {
-        webtools_convert::Input::new(&self.bytes)
+        let input = webtools_convert::Input::new(&self.bytes);
+        #[cfg(feature = "ocr")]
+        let input = input.ocr(self.ocr.as_ref());
+        input
             .content_type(self.content_type.as_deref())
             .url(self.url.as_deref())
             .kind(self.kind())
@@ -124,7 +165,9 @@ impl From<webtools_convert::Error> for FetchError {
             ErrorKind::Unsupported => coded(FetchErrorCode::UnsupportedContentType),
             ErrorKind::Interrupted => coded(FetchErrorCode::Timeout).with_setting(Setting::Timeout),
             ErrorKind::Encrypted => failed("the file is encrypted and needs a password"),
-            ErrorKind::Scanned => failed("the file is scanned, so its pages have no text"),
+            ErrorKind::Scanned => {
+                failed("the file is scanned, so its pages have no text").with_setting(Setting::Ocr)
+            }
             ErrorKind::TooComplex => failed("the content is too large or too deeply nested"),
             _ => failed("the file is damaged"),
         }

@@ -177,12 +177,12 @@ impl Body {
         Self { allowance: Some(allowance.clone()), ..self }
     }
 
-    /// `accept` judges the kind from the first bytes, so that what it refuses is not downloaded.
+    /// `accept` judges the kind and the first bytes, so that what it refuses is not downloaded.
     pub(in crate::fetch) async fn read(
         mut self,
         head: Head,
         max_bytes: Option<usize>,
-        accept: impl FnOnce(Kind) -> Result<(), FetchError>,
+        accept: impl FnOnce(Kind, &[u8]) -> Result<(), FetchError>,
     ) -> Result<Download, FetchError> {
         let reading = self.read_within_limit(head.header("content-type"), max_bytes, accept);
         let read = reading.instrument(debug_span!("body", status = head.status())).await;
@@ -195,11 +195,11 @@ impl Body {
         &mut self,
         content_type: Option<&str>,
         max_bytes: Option<usize>,
-        accept: impl FnOnce(Kind) -> Result<(), FetchError>,
+        accept: impl FnOnce(Kind, &[u8]) -> Result<(), FetchError>,
     ) -> Result<(Kind, bool), FetchError> {
         self.read_past(SNIFF_BYTES.min(self.limits.of(Kind::Text, max_bytes).0)).await?;
         let kind = sniff(&self.bytes, content_type);
-        accept(kind)?;
+        accept(kind, &self.bytes)?;
         let (limit, may_cut) = self.limits.of(kind, max_bytes);
         if !may_cut && self.declared_bytes > limit as u64 {
             return Err(too_large(limit));

@@ -152,7 +152,7 @@ impl Downloader {
         let url = chain.url().to_owned();
         let download = async {
             let (head, body) = chain.finish().await?;
-            body.read(head, max_bytes, |_| Ok(())).await
+            body.read(head, max_bytes, |_, _| Ok(())).await
         };
         let download = within_deadline(deadline, Some(&url), download).await?;
         Ok(Download { redirects: chain.redirects(), ..download })

@@ -192,7 +192,8 @@ impl Page {
         let truncation = self.truncated.then(|| format!("truncated at {} bytes", self.bytes));
         let mut notes: Vec<_> =
             truncation.into_iter().chain(self.converted.notes.clone()).collect();
-        if notes.is_empty() && self.content().trim_start().is_empty() {
+        let is_blank = self.content().trim_start().is_empty() && self.converted.image.is_none();
+        if notes.is_empty() && is_blank {
             notes.push("the page has no text".into());
         }
         notes
@@ -235,7 +236,9 @@ impl Page {
 
     /// False when only part of a long PDF was converted, and this page is not in that part.
     pub(super) fn has_pdf_page(&self, page: PdfPage) -> bool {
-        !self.converted.partial || self.converted.anchors.contains_key(&page.to_string())
+        let Converted { partial, anchors, pages_awaiting_ocr, .. } = self.converted();
+        !partial
+            || (anchors.contains_key(&page.to_string()) && !pages_awaiting_ocr.contains(&page.0))
     }
 
     pub(super) fn version(&self) -> Version {
@@ -254,6 +257,7 @@ impl Page {
         let small_parts: usize = strings.map(|string| string.len() + PER_ENTRY).sum();
         size_of::<(Converted, Index)>()
             + content.capacity()
+            + self.converted.image.as_ref().map_or(0, |image| image.bytes().len())
             + small_parts
             + size_of_val(&**definitions)
             + self.trail.weight()

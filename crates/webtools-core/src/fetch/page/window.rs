@@ -61,7 +61,8 @@ impl Page {
         // Prose has headings to tell where a window is. In JSON they may be far above it.
         let section = index.sections.at(start).filter(|_| index.markup == Markup::Json);
         let path = index.sections.path(text, section);
-        FetchOutput { offset, path, ..self.window_of(start..text.len(), max_chars) }
+        let window = self.window_of(start..text.len(), max_chars);
+        FetchOutput { offset, path, image: window.image.filter(|_| offset == 0), ..window }
     }
 
     /// The start of a range of bytes.
@@ -105,6 +106,7 @@ impl Page {
             path: None,
             section_end: None,
             setting: self.setting,
+            image: self.converted.image.clone(),
         }
     }
 }

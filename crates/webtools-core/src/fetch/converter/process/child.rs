@@ -9,13 +9,16 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use webtools_convert::{Converted, Error, ErrorKind, Format};
+use webtools_convert::{Cancel, Converted, Error, ErrorKind, Format};
 
 use crate::fetch::converter::ConvertRequest;
 use crate::fetch::converter::local::STACK_BYTES;
 
 /// The subcommand of `webtools` that calls [`serve`].
 pub const SUBCOMMAND: &str = "convert-child";
+
+/// How often a child looks at the clock and for its parent.
+const WATCH: Duration = Duration::from_millis(100);
 
 pub(super) type Outcome = Result<Converted, Error>;
 
@@ -27,6 +30,9 @@ pub(super) struct Job {
     url: Option<String>,
     format: Format,
     truncated: bool,
+    #[cfg(feature = "ocr")]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    ocr: Option<webtools_convert::Tesseract>,
 }
 
 impl Job {
@@ -38,6 +44,8 @@ impl Job {
             url: request.url.clone(),
             format: request.format,
             truncated: request.truncated,
+            #[cfg(feature = "ocr")]
+            ocr: request.ocr.clone(),
         }
     }
 
@@ -55,6 +63,7 @@ impl Job {
 ///
 /// The input is not a job, or a limit could not be set.
 pub fn serve() -> io::Result<()> {
+    let first_parent = parent();
     let mut stdin = io::stdin().lock();
     let mut line = String::new();
     stdin.read_line(&mut line)?;
@@ -64,32 +73,52 @@ pub fn serve() -> io::Result<()> {
     let mut body = Vec::new();
     stdin.read_to_end(&mut body)?;
 
-    let Job { content_type, url, format, truncated, .. } = job;
     let request = ConvertRequest {
-        content_type,
-        url,
-        format,
-        truncated,
+        content_type: job.content_type,
+        url: job.url,
+        format: job.format,
+        truncated: job.truncated,
+        #[cfg(feature = "ocr")]
+        ocr: job.ocr,
         deadline,
         ..ConvertRequest::new(body)
     };
     let (sender, receiver) = mpsc::channel();
-    std::thread::Builder::new()
-        .stack_size(STACK_BYTES)
-        .spawn(move || drop(sender.send(webtools_convert::convert(&request.input()))))?;
-    // The parent kills its child at the deadline, unless it has been killed itself.
-    let outcome = match receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-        Ok(outcome) => outcome,
-        Err(RecvTimeoutError::Timeout) => {
-            Err(Error::new(ErrorKind::Interrupted, "the deadline passed"))
-        }
-        Err(RecvTimeoutError::Disconnected) => {
-            Err(Error::new(ErrorKind::Damaged, "the converter panicked"))
+    let cancel = Cancel::default();
+    let flag = cancel.clone();
+    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        drop(sender.send(webtools_convert::convert(&request.input().cancel(flag))));
+    })?;
+    let outcome = loop {
+        match receiver.recv_timeout(WATCH) {
+            Ok(outcome) => break outcome,
+            Err(RecvTimeoutError::Disconnected) => {
+                break Err(Error::new(ErrorKind::Damaged, "the converter panicked"));
+            }
+            // A parent that has been killed cannot kill its child.
+            Err(_) if parent() != first_parent || Instant::now() >= deadline => {
+                cancel.cancel();
+                // Time for the conversion to stop a tesseract that it runs.
+                let _ = receiver.recv_timeout(WATCH);
+                break Err(Error::new(ErrorKind::Interrupted, "the deadline passed"));
+            }
+            Err(_) => {}
         }
     };
     let mut stdout = io::stdout().lock();
     stdout.write_all(&serde_json::to_vec(&outcome)?)?;
     stdout.flush()
+}
+
+/// An orphan is given a new one.
+#[cfg(unix)]
+fn parent() -> u32 {
+    std::os::unix::process::parent_id()
+}
+
+#[cfg(not(unix))]
+fn parent() -> u32 {
+    0
 }
 
 /// Limits data, not address space, of which an allocator reserves far more than it uses.

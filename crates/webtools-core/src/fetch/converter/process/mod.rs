@@ -17,6 +17,7 @@ use tokio::process::{Child, Command};
 use webtools_convert::{Converted, ErrorKind};
 
 use self::child::{Job, Outcome};
+use super::lanes::Place;
 use super::{ConvertRequest, Converter, Kind, LocalConverter};
 use crate::Setting;
 use crate::fetch::contract::{FetchError, FetchErrorCode};
@@ -31,7 +32,8 @@ const LARGEST_OUTCOME: u64 = 128_000_000;
 /// Converts each document in a `webtools` process of its own, and all else in this process.
 ///
 /// A child starts with an empty environment, and is killed at the deadline or when the call is
-/// dropped. As many run at once as the machine has cores. Clones share that bound.
+/// dropped. On Unix it also ends when this process does. At most two run for each of the machine's
+/// cores. Clones share that bound.
 ///
 /// ```
 /// use webtools_core::WebFetch;
@@ -65,9 +67,15 @@ impl ProcessConverter {
         self
     }
 
-    async fn convert_in_child(&self, request: &ConvertRequest) -> Result<Converted, FetchError> {
-        let _permit = self.local.lanes.enter(request).await;
-        let mut child = Command::new(&self.program)
+    async fn convert_in_child(
+        &self,
+        request: &ConvertRequest,
+        _place: Place,
+    ) -> Result<Converted, FetchError> {
+        let mut command = Command::new(&self.program);
+        #[cfg(all(unix, feature = "ocr"))]
+        command.process_group(0);
+        let mut child = command
             .arg(child::SUBCOMMAND)
             .env_clear()
             .stdin(Stdio::piped())
@@ -78,7 +86,11 @@ impl ProcessConverter {
             .map_err(|error| self.unusable("could not be started").with_cause(error))?;
 
         let job = Job::new(request, self.memory_bytes).to_line();
-        let output = exchange(&mut child, &job, request.bytes()).await;
+        let output = {
+            #[cfg(all(unix, feature = "ocr"))]
+            let _ends_tesseract_too = child.id().filter(|_| request.ocr.is_some()).map(Group);
+            exchange(&mut child, &job, request.bytes()).await
+        };
         if let Some(outcome) =
             output.ok().and_then(|json| serde_json::from_slice::<Outcome>(&json).ok())
         {
@@ -106,10 +118,26 @@ impl ProcessConverter {
 #[async_trait]
 impl Converter for ProcessConverter {
     async fn convert(&self, request: ConvertRequest) -> Result<Converted, FetchError> {
-        if request.kind() != Kind::Document {
+        if request.kind() != Kind::Document && !request.is_image() {
             return self.local.convert(request).await;
         }
-        within_deadline(request.deadline, None, self.convert_in_child(&request)).await
+        let converting =
+            self.local.lanes.run(&request, |place| self.convert_in_child(&request, place));
+        within_deadline(request.deadline, None, converting).await
+    }
+}
+
+/// Kills a child and all that it has started. The child is not yet reaped, so its number is its own.
+#[cfg(all(unix, feature = "ocr"))]
+struct Group(u32);
+
+#[cfg(all(unix, feature = "ocr"))]
+impl Drop for Group {
+    fn drop(&mut self) {
+        use rustix::process::{Pid, Signal, kill_process_group};
+        if let Some(leader) = self.0.try_into().ok().and_then(Pid::from_raw) {
+            let _ = kill_process_group(leader, Signal::KILL);
+        }
     }
 }
 

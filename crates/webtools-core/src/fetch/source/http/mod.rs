@@ -128,6 +128,8 @@ impl HttpSource {
             TOLD.call_once(|| {
                 tracing::warn!("a page needs JavaScript; to run it, set browser (--browser)")
             });
+        } else if page.converted().needs_ocr && !page.converted().scanned_pages.is_empty() {
+            page.setting = Some(Setting::Ocr);
         }
         page
     }
@@ -162,7 +164,7 @@ impl HttpSource {
             let (head, body) = chain.send(&conditions(request.validators_for(chain.url()))).await?;
             let (status, life) = (head.status(), freshness::lifetime(&head));
             shortest_life = shortest_life.into_iter().chain(life).min();
-            match reading::step(&head, body, request).await? {
+            match reading::step(&head, body, request, self.converter()).await? {
                 Step::Follow(location) => {
                     has_refresh |= head.location().is_none();
                     chain.follow(&location, status)?;

@@ -136,7 +136,7 @@ impl ReaderRequest {
         &self,
         mut body: ConvertRequest,
     ) -> Result<Converted, FetchError> {
-        check_readable(body.kind(), body.format)?;
+        check_readable(body.kind(), body.bytes(), body.format, self.source.converter())?;
         body.url = body.url.map(|url| PdfPage::add_to(&url, self.pdf_page));
         body.deadline = self.deadline;
         self.record().content_type.clone_from(&body.content_type);
@@ -193,7 +193,7 @@ impl ReaderRequest {
             return Err(FetchError::limited(wait).with_url(chain.url()));
         }
         let (head, body) = chain.finish().await?;
-        let mut download = unchallenged(limited(body).read(head, max_bytes, |_| Ok(())).await?)?;
+        let mut download = unchallenged(limited(body).read(head, max_bytes, |_, _| Ok(())).await?)?;
         let (is_success, mut record) = (download.head.status() < 300, self.record());
         record.trail.extend(chain.trail());
         if is_success {

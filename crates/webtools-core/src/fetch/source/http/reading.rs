@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tracing::{Instrument, debug_span};
-use webtools_convert::{Converted, Format, Kind, Via};
+use webtools_convert::{Converted, Format, Kind, Via, image_type};
 
 use super::{challenge, declared, refresh};
 use crate::fetch::contract::FetchErrorCode::{ConversionFailed, TooLarge, UnsupportedContentType};
@@ -38,8 +38,9 @@ pub(super) async fn step(
     head: &Head,
     body: Body,
     request: &FetchRequest,
+    converter: &dyn Converter,
 ) -> Result<Step, FetchError> {
-    next_step(head, body, request).await.map_err(|error| explained(head, error))
+    next_step(head, body, request, converter).await.map_err(|error| explained(head, error))
 }
 
 pub(super) async fn page(
@@ -96,7 +97,12 @@ fn explained(head: &Head, error: FetchError) -> FetchError {
     })
 }
 
-async fn next_step(head: &Head, body: Body, request: &FetchRequest) -> Result<Step, FetchError> {
+async fn next_step(
+    head: &Head,
+    body: Body,
+    request: &FetchRequest,
+    converter: &dyn Converter,
+) -> Result<Step, FetchError> {
     let (status, format) = (head.status(), request.format);
     challenge::check_headers(head)?;
     if let Some(location) = head.location() {
@@ -105,7 +111,8 @@ async fn next_step(head: &Head, body: Body, request: &FetchRequest) -> Result<St
     if status == 304 && request.validators_for(head.url()).is_some() {
         return Ok(Step::NotModified);
     }
-    let download = body.read(head.clone(), None, |kind| check_readable(kind, format)).await?;
+    let accept = |kind, start: &[u8]| check_readable(kind, start, format, converter);
+    let download = body.read(head.clone(), None, accept).await?;
     challenge::check_body(status, download.kind, &download.body)?;
     let (may_be_partial, body) = (download.may_be_partial(), body_of(download, request));
     Ok(refresh::target(head, &body).map_or(Step::Read { body, may_be_partial }, Step::Follow))
@@ -117,7 +124,7 @@ async fn convert_page(
     converter: &dyn Converter,
 ) -> Result<Page, FetchError> {
     let Response { head, body, may_be_partial, route, snapshot } = response;
-    check_readable(body.kind(), request.format)?;
+    check_readable(body.kind(), body.bytes(), request.format, converter)?;
     let mut converted = convert(body_for(response, request), converter).await?;
     if let Some(snapshot) = snapshot {
         converted.via = if converted.via == Via::Raw { Via::Raw } else { Via::Rendered };
@@ -144,9 +151,15 @@ async fn convert_page(
     Ok(page.with_redirects(route.redirects.clone()))
 }
 
-pub(super) fn check_readable(kind: Kind, format: Format) -> Result<(), FetchError> {
+pub(super) fn check_readable(
+    kind: Kind,
+    start: &[u8],
+    format: Format,
+    converter: &dyn Converter,
+) -> Result<(), FetchError> {
     let unsupported = |message| FetchError::new(UnsupportedContentType, message);
     match (kind, format) {
+        (Kind::Binary, _) if converter.takes_images() && image_type(start).is_some() => Ok(()),
         (Kind::Binary, _) => Err(unsupported("the body is binary, not text or a document")),
         (Kind::Document, Format::Raw) => Err(unsupported("a document has no raw text")
             .with_reason("this is a document, which has no raw text")
@@ -156,7 +169,8 @@ pub(super) fn check_readable(kind: Kind, format: Format) -> Result<(), FetchErro
 }
 
 async fn convert(body: ConvertRequest, converter: &dyn Converter) -> Result<Converted, FetchError> {
-    let has_raw_form = body.format != Format::Raw && body.kind() != Kind::Document;
+    let has_raw_form =
+        body.format != Format::Raw && !matches!(body.kind(), Kind::Document | Kind::Binary);
     let span = debug_span!("convert", size = body.bytes().len());
     converter.convert(body).instrument(span).await.map_err(|error| match error.code() {
         ConversionFailed if has_raw_form && !error.is_retryable() => {

@@ -157,7 +157,7 @@ impl RenderRequest {
     /// passes the host's limit for documents, or brings the page's bodies over 50 MB.
     pub async fn load(&self, request: DownloadRequest) -> Result<Download, FetchError> {
         let (head, body) = self.send(request).await?;
-        unchallenged(body.uncut().read(head, None, |_| Ok(())).await?)
+        unchallenged(body.uncut().read(head, None, |_, _| Ok(())).await?)
     }
 
     /// Gets a new top document. If that is a bot challenge, an error page or not HTML, no script
@@ -168,7 +168,7 @@ impl RenderRequest {
     /// As for [`Downloader::download`].
     pub async fn navigate(&self, request: DownloadRequest) -> Result<Download, FetchError> {
         let (head, body) = self.send(request).await?;
-        let departure = match unchallenged(body.read(head, None, |_| Ok(())).await?) {
+        let departure = match unchallenged(body.read(head, None, |_, _| Ok(())).await?) {
             // A browser goes on from a redirect, and stays where it is after "no content".
             Ok(download) if download.head.location().is_some() || download.head.status() == 204 => {
                 return Ok(download);

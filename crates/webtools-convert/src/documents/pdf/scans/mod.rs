@@ -1,0 +1,181 @@
+//! Reading pages and images by OCR.
+//!
+//! The recognised words are set as a PDF's text, each at its place, and that is read like any other
+//! page. So a scan gets the same headings, lists and tables.
+
+mod rules;
+mod sifting;
+mod text_layer;
+mod words;
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+
+use pdf_writer::{Name, Pdf, Rect, Ref};
+use unpdf::PdfParser;
+use unpdf::parser::backend::{PdfBackend, RawBackend};
+use unpdf::parser::raster::{RasterOptions, RasteredPage};
+
+use self::words::Words;
+use super::excerpt::{self, Keep};
+use super::file::{self, PdfFile};
+use super::notes::OCR_DOUBT;
+use super::page::{Loss, Ocr, PdfPage, Scan};
+use crate::documents::damaged;
+use crate::markup::Markup;
+use crate::ocr::Segmentation;
+use crate::{Converted, Error, ErrorKind, Input, Tesseract, Via};
+
+const DPI: f32 = 200.0;
+/// A page larger than A3 is drawn at a lower resolution.
+const PAGE_PIXELS: f32 = 8_000_000.0;
+/// Bounds the pictures that are decoded for one page, in samples. A4 in colour at 600 dpi has 105 million.
+const DRAWING_WORK: u64 = 600_000_000;
+
+pub(in crate::documents) fn read_image(
+    input: &Input<'_>,
+    ocr: &Tesseract,
+) -> Result<Converted, Error> {
+    if input.truncated {
+        return Err(damaged("it was cut short"));
+    }
+    let markup = Markup::from(input.format);
+    let mut sheet = ocr.read(input.bytes, None, Segmentation::Page, input)?;
+    let has_gaps = sifting::is_notable(sifting::drop_doubtful(&mut sheet, Scan::Whole), &sheet);
+    sifting::join_gaps(&mut sheet);
+    let words = Words::upright(sheet, Vec::new(), Scan::Whole);
+    let mut image = Converted::new(lay_out_alone(&words, markup)?.write(markup), Via::Converted);
+    if image.content.is_empty() {
+        image.notes.push("OCR found no text in the image".into());
+    } else {
+        image.notes.push(format!("the image read by OCR, {OCR_DOUBT}"));
+        image.notes.extend(has_gaps.then(|| "some of its text was illegible".into()));
+    }
+    Ok(image)
+}
+
+/// Reads the pages that need it from `first` on, for as long as there is time.
+///
+/// A page that is not reached and has nothing else to show is taken out, as unread.
+pub(super) fn read_pages(
+    file: &PdfFile,
+    pages: &mut BTreeMap<u32, PdfPage>,
+    first: u32,
+    input: &Input<'_>,
+    ocr: &Tesseract,
+) -> Result<(), Error> {
+    let mut input = input.clone();
+    input.deadline = super::time_to_stop(&input);
+    let mut has_progressed = false;
+    for (&number, page) in pages.iter_mut() {
+        let Some(Ocr::Needed(part)) = page.ocr else { continue };
+        page.ocr = Some(Ocr::Awaited);
+        if number < first {
+            continue;
+        }
+        match input.checkpoint().and_then(|()| read_page(file, number, part, &input, ocr)) {
+            Ok(Some(read)) => *page = read,
+            Ok(None) => page.ocr = None,
+            // Otherwise the model would be told to continue where it began.
+            Err(error) if error.kind() == ErrorKind::Interrupted && !has_progressed => {
+                return Err(error);
+            }
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(_) => page.ocr = Some(Ocr::Failed),
+        }
+        has_progressed = true;
+    }
+    pages.retain(|_, page| page.ocr != Some(Ocr::Awaited) || !page.blocks.is_empty());
+    Ok(())
+}
+
+/// `None` if there are no words in it.
+fn read_page(
+    file: &PdfFile,
+    number: u32,
+    part: Scan,
+    input: &Input<'_>,
+    ocr: &Tesseract,
+) -> Result<Option<PdfPage>, Error> {
+    let id = file.pages[number as usize - 1];
+    let keep = if part == Scan::Whole { Keep::All } else { Keep::Pictures };
+    let drawing = excerpt::of_pages(&file.document, &[id], keep);
+    let backend = RawBackend::load_bytes(&drawing).map_err(damaged)?;
+    let copy = backend.pages().into_values().next().ok_or_else(|| damaged("a page is missing"))?;
+    let (shown, rotation) = (backend.crop_box(copy), backend.page_rotation(copy));
+    let dpi = DPI.min(72.0 * (PAGE_PIXELS / shown.area()).sqrt());
+    let mut drawn = draw(&drawing, dpi, input)?;
+    let rules = rules::lift(&mut drawn);
+    let segmentation =
+        if part == Scan::Whole { Segmentation::Page } else { Segmentation::UprightPage };
+    let mut sheet = ocr.read(&drawn.to_png(), Some(dpi), segmentation, input)?;
+    let has_gaps = sifting::is_notable(sifting::drop_doubtful(&mut sheet, part), &sheet);
+    // Looking for columns, tesseract discards lone digits and whatever it takes for a picture.
+    let is_illegible = has_gaps && sheet.lines.is_empty();
+    if !is_illegible && words::angle(&sheet) == 0 && sifting::erase(&sheet, &mut drawn) {
+        let rest = ocr.read(&drawn.to_png(), Some(dpi), Segmentation::Block, input)?;
+        sifting::add_sure(&mut sheet, rest);
+    }
+    sifting::join_gaps(&mut sheet);
+
+    let words = Words::upright(sheet, rules, part);
+    if words.is_empty() {
+        return Ok(None);
+    }
+    let markup = Markup::from(input.format);
+    let mut page = match part {
+        Scan::Whole => lay_out_alone(&words, markup)?,
+        Scan::Pictures => {
+            let beneath = |pdf: &mut Pdf, next: &mut Ref| {
+                text_layer::write(pdf, next, &words, shown, rotation)
+            };
+            lay_out(&excerpt::with_underlay(&file.document, id, beneath), markup)?
+        }
+    };
+    file.bookmarks.correct_levels(&mut page, number == 1);
+    page.ocr = Some(Ocr::Read(part));
+    page.loss = page.loss.filter(|loss| *loss != Loss::Scanned);
+    page.loss = page.loss.or(has_gaps.then_some(Loss::Illegible));
+    Ok(Some(page))
+}
+
+fn draw(drawing: &[u8], dpi: f32, input: &Input<'_>) -> Result<RasteredPage, Error> {
+    let mut work = 0_u64;
+    let mut within_bounds = |step| {
+        work = work.saturating_add(step);
+        let goes_on = work < DRAWING_WORK && input.checkpoint().is_ok();
+        if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
+    let options = RasterOptions { dpi, ..RasterOptions::default() };
+    let drawn = PdfParser::from_bytes(drawing)
+        .and_then(|parser| parser.render_page_with(1, &options, &mut within_bounds));
+    input.checkpoint()?;
+    match drawn.map_err(damaged)? {
+        page if page.gaps.images + page.gaps.inline_images == 0 => Ok(page),
+        _ => Err(damaged("a picture cannot be decoded")),
+    }
+}
+
+fn lay_out_alone(words: &Words, markup: Markup) -> Result<PdfPage, Error> {
+    let (mut pdf, mut next) = (Pdf::new(), Ref::new(1));
+    let (root, tree, page) = (next.bump(), next.bump(), next.bump());
+    let shown = words.paper();
+    let layer = text_layer::write(&mut pdf, &mut next, words, shown, 0);
+    pdf.catalog(root).pages(tree);
+    pdf.pages(tree).count(1).kids([page]);
+    pdf.page(page)
+        .media_box(Rect::new(shown.llx, shown.lly, shown.urx, shown.ury))
+        .contents(layer.content)
+        .pair(Name(b"Resources"), layer.resources);
+    lay_out(&pdf.finish(), markup)
+}
+
+fn lay_out(bytes: &[u8], markup: Markup) -> Result<PdfPage, Error> {
+    let mut only = None;
+    let keep = |page| {
+        only = Some(page);
+        ControlFlow::Break(())
+    };
+    file::stream(bytes, markup, keep).map_err(damaged)?;
+    only.ok_or_else(|| damaged("a page is missing"))
+}
