@@ -8,6 +8,9 @@ use crate::{Converted, Format, Via};
 /// A 2,400-page manual comes to a quarter of this.
 pub(crate) const OUTPUT_BYTES: usize = 20_000_000;
 
+/// A merged cell is repeated in each row or column that it spans, unless it is longer than this.
+pub(crate) const LONGEST_REPEAT: usize = 80;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Markup {
     Markdown,
@@ -147,6 +150,11 @@ pub(crate) fn one_line(text: &str) -> String {
 /// The letters and digits of a text, by which two layouts of it can be matched.
 pub(crate) fn letters(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).collect()
+}
+
+/// What a cell that is merged downwards shows in its later rows, so that none of them looks empty.
+pub(crate) fn repeated(cell: &str) -> &str {
+    if cell.len() > LONGEST_REPEAT { "(as above)" } else { cell }
 }
 
 /// Collects blocks up to the output limit, and says so if any did not fit.

@@ -2,16 +2,26 @@
 //!
 //! Cells are kept sparse, so one stray value in a far corner costs one row and one column.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::limits;
 use crate::columns::{Filling, SAMPLED_ROWS, header_among};
-use crate::markup::{Markup, Output};
+use crate::markup::{Markup, Output, repeated};
+
+/// A row and a column, from 0.
+pub(super) type Place = (usize, usize);
 
 #[derive(Debug)]
 struct Cell {
     row: usize,
     column: usize,
     text: String,
+}
+
+impl Cell {
+    fn place(&self) -> Place {
+        (self.row, self.column)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -30,8 +40,45 @@ impl Grid {
         self.cells.is_empty()
     }
 
+    /// Rewrites the cell at each place, which is empty if there is none.
+    pub(super) fn amend<T>(
+        &mut self,
+        changes: impl IntoIterator<Item = (Place, T)>,
+        rewrite: impl Fn(&str, T) -> String,
+    ) {
+        self.cells.sort_by_key(Cell::place);
+        let mut added: BTreeMap<Place, String> = BTreeMap::new();
+        for (place, change) in changes {
+            let text = match self.cells.binary_search_by_key(&place, Cell::place) {
+                Ok(at) => &mut self.cells[at].text,
+                Err(_) => added.entry(place).or_default(),
+            };
+            *text = rewrite(text, change);
+        }
+        added.into_iter().for_each(|((row, column), text)| self.set(row, column, text));
+    }
+
+    /// Repeats each merged cell, given with its last row, in those of its rows that have other cells.
+    pub(super) fn repeat_merged(&mut self, merged: impl IntoIterator<Item = (Place, usize)>) {
+        self.cells.sort_by_key(Cell::place);
+        let mut rows: Vec<_> = self.cells.iter().map(|cell| cell.row).collect();
+        rows.dedup();
+        let repeats = merged.into_iter().filter_map(|(place @ (first, column), last)| {
+            let origin = self.cells.binary_search_by_key(&place, Cell::place).ok()?;
+            let text = repeated(&self.cells[origin].text);
+            let below = rows[rows.partition_point(|row| *row <= first)..].iter();
+            Some(
+                below
+                    .take_while(move |row| **row <= last)
+                    .map(move |row| ((*row, column), text.to_owned())),
+            )
+        });
+        let repeats: Vec<_> = repeats.flatten().take(limits::CELLS).collect();
+        self.amend(repeats, |_, text| text);
+    }
+
     pub(super) fn write(mut self, markup: Markup, output: &mut Output) {
-        self.cells.sort_by_key(|cell| (cell.row, cell.column));
+        self.cells.sort_by_key(Cell::place);
         let rows: Vec<_> = self.cells.chunk_by(|a, b| a.row == b.row).collect();
         let left = self.cells.iter().map(|cell| cell.column).min().unwrap_or(0);
         let filling = |(nth, row): (usize, &&[Cell])| Filling {

@@ -4,15 +4,19 @@
 //! model, not Markdown, so that every format is written by [`crate::markup`] in the same lean style.
 
 mod grid;
+mod left_out;
 mod limits;
 mod numbers;
 mod office;
 mod package;
 mod pdf;
 mod properties;
+mod raised;
+mod symbols;
 #[cfg(test)]
 mod tests;
 mod workbook;
+mod xml;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -52,7 +56,7 @@ fn read(input: &Input<'_>) -> Result<Converted, Error> {
 fn read_package(input: &Input<'_>) -> Result<Converted, Error> {
     let mut package = Package::open(input.bytes, input)?;
     let mut document = match office::recognise(input.bytes)? {
-        Some(office::Kind::Excel) => workbook::read_zipped(input, &package)?,
+        Some(office::Kind::Excel) => workbook::read_zipped(input, &mut package)?,
         Some(kind) => office::read(input, kind, Some(&mut package))?,
         None if numbers::is_iwork(&package) => numbers::read(input, &mut package)?,
         None if package.damaged_entries() > 0 => return Err(damaged("it cannot be unpacked")),
@@ -61,6 +65,10 @@ fn read_package(input: &Input<'_>) -> Result<Converted, Error> {
     let (title, metadata) = properties::of_package(&mut package);
     document.title = title.or(document.title);
     document.metadata = metadata;
+    // Their state is in a binary part that has a layout of its own for each control.
+    if !package.names(|name| name.contains("/activeX/")).is_empty() {
+        document.notes.push("ActiveX controls, such as check boxes, are not read".into());
+    }
     if package.damaged_entries() > 0 {
         document.notes.push("the file is damaged, so parts of it may be missing".into());
     }

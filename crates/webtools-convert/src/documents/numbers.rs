@@ -97,6 +97,10 @@ fn expanded_bytes(mut stream: &[u8]) -> u64 {
 fn write_table(table: &TableInfo, markup: Markup, output: &mut Output) {
     let mut grid = Grid::default();
     table.cells().iter().for_each(|cell| grid.set(cell.row, cell.column, text(cell)));
+    let merged = table.merges.iter();
+    grid.repeat_merged(
+        merged.map(|it| ((it.row, it.column), (it.row + it.rows).saturating_sub(1))),
+    );
     if !grid.is_empty() {
         output.block(&markup.heading(3, &table.name));
         grid.write(markup, output);

@@ -6,13 +6,29 @@
 use std::collections::BTreeMap;
 use std::io::{self, Cursor, Read, Write};
 
-use quick_xml::events::Event;
 use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
+use super::xml::Element;
 use super::{damaged, encrypted, limits, too_complex, unpacks_past};
 use crate::{Error, Input};
+
+/// New text for some of an archive's entries, by name.
+pub(super) type Parts = BTreeMap<String, String>;
+
+pub(super) struct Link {
+    pub(super) id: String,
+    /// The last word of its type, such as `comments`.
+    pub(super) kind: String,
+    pub(super) part: String,
+}
+
+/// The name of the part that lists what `part` refers to.
+pub(super) fn links_part(part: &str) -> String {
+    let (folder, name) = part.split_at(part.rfind('/').map_or(0, |slash| slash + 1));
+    format!("{folder}_rels/{name}.rels")
+}
 
 pub(super) struct Package<'a> {
     archive: ZipArchive<Cursor<&'a [u8]>>,
@@ -68,39 +84,55 @@ impl<'a> Package<'a> {
     }
 
     pub(super) fn text_part(&mut self, name: &str) -> Option<String> {
-        String::from_utf8(self.part(name)?).ok()
+        let bytes = self.part(name)?;
+        let (text, _, has_errors) = encoding_rs::UTF_8.decode(&bytes);
+        (!has_errors).then(|| text.into_owned())
     }
 
-    /// For each `group` element of an XML part, the text of the `leaf` elements within it.
-    pub(super) fn texts(&mut self, part: &str, group: &str, leaf: &str) -> Vec<String> {
-        let xml = self.text_part(part).unwrap_or_default();
-        let mut reader = quick_xml::Reader::from_str(&xml);
-        let mut texts = Vec::new();
-        let mut text = String::new();
-        loop {
-            let ended = match reader.read_event() {
-                Ok(Event::Start(tag)) if tag.local_name().as_ref() == leaf => {
-                    let Ok(escaped) = reader.read_text(tag.name()) else { break };
-                    text += &quick_xml::escape::unescape(&escaped).unwrap_or_default();
-                    leaf == group
+    pub(super) fn xml(&mut self, name: &str) -> Option<Element> {
+        Element::parse(&self.text_part(name)?)
+    }
+
+    /// What an Office part refers to.
+    pub(super) fn links(&mut self, part: &str) -> Vec<Link> {
+        let root = self.xml(&links_part(part));
+        let link = |link: &Element| {
+            let target = link.attribute("Target")?;
+            let folder = if target.starts_with('/') { "" } else { part };
+            let mut path: Vec<_> = folder.split('/').collect();
+            path.pop();
+            for step in target.split('/') {
+                match step {
+                    ".." => drop(path.pop()),
+                    "" | "." => {}
+                    _ => path.push(step),
                 }
-                Ok(Event::Empty(tag)) if tag.local_name().as_ref() == "tab" => {
-                    text.push(' ');
-                    false
-                }
-                Ok(Event::End(tag)) => tag.local_name().as_ref() == group,
-                Ok(Event::Eof) | Err(_) => break,
-                Ok(_) => false,
-            };
-            if ended && !text.trim().is_empty() {
-                texts.push(std::mem::take(&mut text));
             }
+            let kind = link.attribute("Type")?.rsplit('/').next()?.to_owned();
+            Some(Link { id: link.attribute("Id")?.into(), kind, part: path.join("/") })
+        };
+        root.iter().flat_map(Element::elements).filter_map(link).collect()
+    }
+
+    /// Puts the part in `edited` as `edit` leaves it, if that is not as it was.
+    pub(super) fn edit(
+        &mut self,
+        name: &str,
+        edited: &mut Parts,
+        edit: impl FnOnce(&mut Element, &mut Self),
+    ) {
+        let Some(mut root) = self.xml(name) else { return };
+        let (mut before, mut after) = (String::new(), String::new());
+        root.write(&mut before);
+        edit(&mut root, self);
+        root.write(&mut after);
+        if after != before {
+            edited.insert(name.to_owned(), after);
         }
-        texts
     }
 
     /// A copy of the archive in which some parts have new text, if any do and it can be copied.
-    pub(super) fn with_parts(&mut self, parts: &BTreeMap<String, String>) -> Option<Vec<u8>> {
+    pub(super) fn with_parts(&mut self, parts: &Parts) -> Option<Vec<u8>> {
         if parts.is_empty() {
             return None;
         }

@@ -2,6 +2,7 @@
 
 use super::is_placeholder_title;
 use super::package::Package;
+use super::xml::Element;
 use crate::Metadata;
 use crate::metadata::{date, language_tag, names, short_line};
 
@@ -22,7 +23,11 @@ pub(super) fn of_package(package: &mut Package<'_>) -> (Option<String>, Metadata
         "meta.xml" => ["initial-creator", "creation-date", "date"],
         _ => ["creator", "date", "modified"],
     };
-    let mut all = |field| package.texts(&part, field, field).into_iter();
+    let root = package.xml(&part);
+    let all = |field| {
+        let texts = root.iter().flat_map(move |root| root.all(field)).map(Element::text);
+        texts.filter(|text| !text.trim().is_empty())
+    };
     let [created, modified] =
         [created, modified].map(|field| all(field).find_map(|stamp| date::declared(&stamp)));
     let metadata = Metadata {

@@ -1,5 +1,6 @@
 //! Word, PowerPoint, OpenDocument, RTF and EPUB files, read by anydoc.
 
+mod margins;
 mod marks;
 mod writer;
 
@@ -9,10 +10,11 @@ use anydoc::model::{Block, Document, inlines_to_plain_text};
 
 use self::writer::Writer;
 use super::grid::Grid;
-use super::package::Package;
+use super::left_out::LeftOut;
+use super::package::{Package, Parts};
 use super::{count, damaged, encrypted, too_complex};
-use crate::markup::{Markup, Output};
-use crate::{Converted, Error, Format, Input};
+use crate::markup::Output;
+use crate::{Converted, Error, Input};
 
 /// The format that the bytes are in, unless that is PDF or none that anydoc knows.
 pub(super) fn recognise(bytes: &[u8]) -> Result<Option<Kind>, Error> {
@@ -33,16 +35,25 @@ pub(super) fn read(
     kind: Kind,
     mut package: Option<&mut Package<'_>>,
 ) -> Result<Converted, Error> {
-    let marked = match (kind, package.as_deref_mut()) {
-        (Kind::Docx, Some(package)) => marks::docx(package),
-        (Kind::Pptx, Some(package)) => marks::pptx(package),
-        (Kind::Odt | Kind::Odp | Kind::Ods, Some(package)) => marks::open_document(package),
+    let mut left_out = LeftOut::new(input.format);
+    let parts = match (kind, package.as_deref_mut()) {
+        (Kind::Docx, Some(package)) => marks::docx(package, &mut left_out),
+        (Kind::Pptx, Some(package)) => marks::pptx(package, &mut left_out),
+        (Kind::Odt | Kind::Odp | Kind::Ods, Some(package)) => {
+            marks::open_document(package, &mut left_out)
+        }
         (Kind::Epub, Some(package)) => {
             refuse_locked_book(package)?;
             marks::epub(package)
         }
-        _ => None,
+        _ => Parts::new(),
     };
+    let marked = match package.as_deref_mut() {
+        Some(package) => package.with_parts(&parts),
+        None if kind == Kind::Rtf => marks::rtf(input.bytes, &mut left_out),
+        None => None,
+    };
+    input.checkpoint()?;
     let source = marked.as_deref().unwrap_or(input.bytes);
     let document = anydoc::to_document(source, kind).map_err(explain)?;
     input.checkpoint()?;
@@ -61,9 +72,15 @@ pub(super) fn read(
         _ => document.blocks.iter().for_each(|block| output.block(&writer.block(block))),
     }
     writer.footnotes().for_each(|footnote| output.block(&footnote));
-    if let (Kind::Docx, Some(package)) = (kind, package) {
-        notes.extend(write_margins(input, package, &mut output));
+    if let Some(package) = package {
+        for (name, heading, paragraphs) in margins::read(kind, package, &parts) {
+            if left_out.admits(name) {
+                output.block(&writer.markup.heading(2, heading));
+                paragraphs.iter().for_each(|text| output.block(&writer.markup.paragraph(text)));
+            }
+        }
     }
+    notes.extend(left_out.note());
 
     let mut converted = output.finish();
     converted.notes.extend(notes);
@@ -136,36 +153,4 @@ fn write_slides(document: &Document, writer: &Writer<'_>, output: &mut Output) -
         }
     }
     (skipped > 0).then(|| format!("{} could not be read", count(skipped, "slide")))
-}
-
-/// Adds a Word file's comments, headers and footers to [`Format::Full`], or else notes them.
-fn write_margins(
-    input: &Input<'_>,
-    package: &mut Package<'_>,
-    output: &mut Output,
-) -> Option<String> {
-    const SECTIONS: [(&str, &str); 3] = [
-        ("Comments", "word/comments.xml"),
-        ("Page headers", "word/header"),
-        ("Page footers", "word/footer"),
-    ];
-    let markup = Markup::from(input.format);
-    let mut left_out = Vec::new();
-    for (heading, prefix) in SECTIONS {
-        let parts = package.names(|name| name.starts_with(prefix));
-        let mut paragraphs: Vec<_> =
-            parts.iter().flat_map(|part| package.texts(part, "p", "t")).collect();
-        // A bare page number is not worth a note.
-        paragraphs.retain(|text| text.contains(char::is_alphabetic));
-        paragraphs.dedup();
-        if paragraphs.is_empty() {
-            continue;
-        } else if input.format == Format::Full {
-            output.block(&markup.heading(2, heading));
-            paragraphs.iter().for_each(|text| output.block(&markup.paragraph(text)));
-        } else {
-            left_out.push(heading.to_lowercase());
-        }
-    }
-    (!left_out.is_empty()).then(|| format!("format=full adds {}", left_out.join(", ")))
 }

@@ -9,7 +9,7 @@ use anydoc::model::{
 use url::Url;
 
 use crate::Input;
-use crate::markup::{Markup, one_line};
+use crate::markup::{Markup, one_line, repeated};
 
 pub(super) struct Writer<'a> {
     pub(super) markup: Markup,
@@ -78,11 +78,26 @@ impl<'a> Writer<'a> {
     }
 
     pub(super) fn rows(&self, table: &Table) -> impl Iterator<Item = Vec<String>> {
-        let text = |slot: &CellSlot| match slot {
-            CellSlot::Origin(cell) => self.cell(&cell.blocks),
-            CellSlot::Covered { .. } => String::new(),
-        };
-        table.grid.iter().map(move |row| row.iter().map(text).collect())
+        // By column, what a cell that is merged downwards shows in its later rows.
+        let mut repeats = HashMap::new();
+        table.grid.iter().map(move |row| {
+            let own = row.iter().map(|slot| match slot {
+                CellSlot::Origin(cell) => self.cell(&cell.blocks),
+                CellSlot::Covered { .. } => String::new(),
+            });
+            let mut texts: Vec<_> = own.collect();
+            let is_filled = texts.iter().any(|text| !text.trim().is_empty());
+            for (column, (slot, text)) in row.iter().zip(&mut texts).enumerate() {
+                match slot {
+                    CellSlot::Origin(_) => drop(repeats.insert(column, repeated(text).to_owned())),
+                    CellSlot::Covered { origin_col, .. } if *origin_col == column && is_filled => {
+                        *text = repeats.get(&column).cloned().unwrap_or_default();
+                    }
+                    CellSlot::Covered { .. } => {}
+                }
+            }
+            texts
+        })
     }
 
     /// A cell holds lines of text, so headings and tables inside it lose their form.

@@ -9,7 +9,7 @@ use unpdf::{InlineContent, Paragraph};
 use super::page::{Ocr, PdfBlock, PdfPage};
 use super::scripts::{self, Superscripts};
 use super::{columns, doubles, headings, hyphens, lines, losses, paragraphs};
-use crate::markup::Markup;
+use crate::markup::{Markup, repeated};
 
 pub(super) struct Layout {
     /// The parser's file again, as the parser does not show where on a page its text is.
@@ -66,19 +66,20 @@ impl Layout {
 
     fn rows(&self, table: &unpdf::Table, superscripts: &Superscripts) -> Vec<Vec<String>> {
         let mut rows = vec![Vec::new(); table.rows.len()];
-        // For each column, the first row that no cell above reaches into.
-        let mut free_from: HashMap<usize, usize> = HashMap::new();
+        // For each column, the first row that no cell above reaches into, and what that cell repeats.
+        let mut merged: HashMap<usize, (usize, String)> = HashMap::new();
         for (index, (row, texts)) in table.rows.iter().zip(&mut rows).enumerate() {
             for cell in &row.cells {
-                while free_from.get(&texts.len()).is_some_and(|free| *free > index) {
-                    texts.push(String::new());
-                }
+                repeat_merged(texts, &merged, index);
                 let lines: Vec<_> = cell.content.iter().map(|line| self.text(line)).collect();
                 let columns = texts.len()..texts.len() + usize::from(cell.colspan.max(1));
                 texts.push(superscripts.restore(&lines.join(" ")));
                 texts.resize(columns.end, String::new());
-                free_from.extend(columns.map(|column| (column, index + usize::from(cell.rowspan))));
+                let end = index + usize::from(cell.rowspan);
+                merged
+                    .extend(columns.map(|column| (column, (end, repeated(&texts[column]).into()))));
             }
+            repeat_merged(texts, &merged, index);
         }
         without_empty_columns(rows)
     }
@@ -128,6 +129,12 @@ impl Layout {
             }
         }
         blocks
+    }
+}
+
+fn repeat_merged(texts: &mut Vec<String>, merged: &HashMap<usize, (usize, String)>, row: usize) {
+    while let Some((_, text)) = merged.get(&texts.len()).filter(|(end, _)| *end > row) {
+        texts.push(text.clone());
     }
 }
 

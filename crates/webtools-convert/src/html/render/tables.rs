@@ -7,10 +7,7 @@ use super::writer::{Context, Gap};
 use crate::Error;
 use crate::html::dom::Node;
 use crate::html::table::{Grid, Slot};
-
-/// A cell that spans rows or columns is repeated in each, so that none of them looks empty, unless
-/// it is longer than this.
-const LONGEST_REPEAT: usize = 80;
+use crate::markup::LONGEST_REPEAT;
 
 impl<'r> Renderer<'r> {
     pub(super) fn table(&mut self, table: Node<'r>) -> Result<(), Error> {

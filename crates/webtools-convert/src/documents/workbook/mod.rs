@@ -1,15 +1,21 @@
 //! Excel workbooks, read by calamine, which gives stored values and hidden sheets as anydoc does not.
 
-use std::collections::HashSet;
+mod attachments;
+mod values;
+
+use std::collections::{HashMap, HashSet};
 use std::io::Cursor;
 
 use calamine::{
-    Data, DataRef, ExcelDateTime, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError,
-    XlsOptions, Xlsb, Xlsx,
+    DataRef, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError, XlsOptions, Xlsb, Xlsx,
 };
 
-use super::grid::{self, Grid};
+use self::attachments::Attachments;
+use self::values::text;
+use super::grid::{Grid, Place};
+use super::left_out::LeftOut;
 use super::package::Package;
+use super::symbols::SignFont;
 use super::{count, damaged, encrypted, limits, too_complex};
 use crate::markup::{Markup, OUTPUT_BYTES, Output};
 use crate::{Converted, Error, ErrorKind, Format, Input};
@@ -21,28 +27,48 @@ pub(super) fn read_xls(input: &Input<'_>) -> Result<Converted, Error> {
     // This reader allocates every sheet's whole rectangle at once, values and formulas apart.
     options.max_cells = 2 * limits::CELLS;
     match Xls::new_with_options(Cursor::new(input.bytes), options) {
-        Ok(workbook) => read(input, Sheets::Xls(workbook)),
+        Ok(workbook) => read(input, Sheets::Xls(workbook), HashMap::new()),
         Err(XlsError::Password) => Err(encrypted()),
         Err(error @ XlsError::CellLimitExceeded { .. }) => Err(too_complex(error)),
         Err(error) => Err(damaged(error)),
     }
 }
 
-pub(super) fn read_zipped(input: &Input<'_>, package: &Package<'_>) -> Result<Converted, Error> {
-    let bytes = Cursor::new(input.bytes);
-    let workbook = if package.names(|name| name.ends_with("workbook.bin")).is_empty() {
-        Sheets::Xlsx(Xlsx::new(bytes).map_err(damaged)?)
-    } else {
-        Sheets::Xlsb(Xlsb::new(bytes).map_err(damaged)?)
-    };
-    read(input, workbook)
+pub(super) fn read_zipped(
+    input: &Input<'_>,
+    package: &mut Package<'_>,
+) -> Result<Converted, Error> {
+    if package.names(|name| name.ends_with("workbook.bin")).is_empty() {
+        let parts = attachments::mark_runs(package);
+        let marked = package.with_parts(&parts);
+        let bytes = Cursor::new(marked.as_deref().unwrap_or(input.bytes));
+        return read(
+            input,
+            Sheets::Xlsx(Xlsx::new(bytes).map_err(damaged)?),
+            attachments::read(package),
+        );
+    }
+    let workbook = Xlsb::new(Cursor::new(input.bytes)).map_err(damaged)?;
+    let mut document = read(input, Sheets::Xlsb(workbook), HashMap::new())?;
+    if !package
+        .names(|name| name.starts_with("xl/comments") || name.contains("/ctrlProp"))
+        .is_empty()
+    {
+        document.notes.push("comments and check boxes are not read in this format".into());
+    }
+    Ok(document)
 }
 
-fn read(input: &Input<'_>, mut workbook: Workbook<'_>) -> Result<Converted, Error> {
+fn read(
+    input: &Input<'_>,
+    mut workbook: Workbook<'_>,
+    mut attached: HashMap<String, Attachments>,
+) -> Result<Converted, Error> {
     let markup = Markup::from(input.format);
     let mut output = Output::default();
     let mut cells = Cells { input, grid: Grid::default(), count: 0, bytes: 0 };
     let (mut hidden, mut failures, mut written) = (0, Vec::new(), 0);
+    let mut left_out = LeftOut::new(input.format);
     for sheet in workbook.sheets_metadata().to_vec() {
         let is_hidden = sheet.visible != SheetVisible::Visible;
         if sheet.typ != SheetType::WorkSheet || cells.is_full() {
@@ -55,7 +81,18 @@ fn read(input: &Input<'_>, mut workbook: Workbook<'_>) -> Result<Converted, Erro
             Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
             result => failures.extend(result.err()),
         }
-        let grid = std::mem::take(&mut cells.grid);
+        let mut grid = std::mem::take(&mut cells.grid);
+        let attachments = attached.remove(&sheet.name).unwrap_or_default();
+        grid.amend(attachments.check_boxes, |cell, check_box| format!("{cell}{check_box}"));
+        grid.repeat_merged(merged_cells(&mut workbook, &sheet.name));
+        if attachments.has_links && left_out.admits("link addresses") {
+            grid.amend(links(&mut workbook, &sheet.name), |cell, address| {
+                markup.link(cell, &address)
+            });
+        }
+        if !attachments.comments.is_empty() && left_out.admits("comments") {
+            grid.amend(attachments.comments, |cell, comments| format!("{cell}{comments}"));
+        }
         if !grid.is_empty() {
             let suffix = if is_hidden { " (hidden)" } else { "" };
             output.block(&markup.heading(2, &format!("{}{suffix}", sheet.name)));
@@ -79,7 +116,40 @@ fn read(input: &Input<'_>, mut workbook: Workbook<'_>) -> Result<Converted, Erro
     if hidden > 0 {
         document.notes.push(format!("format=full adds {}", count(hidden, "hidden sheet")));
     }
+    document.notes.extend(left_out.note());
     Ok(document)
+}
+
+/// The first cell and the last row of each.
+fn merged_cells(workbook: &mut Workbook<'_>, sheet: &str) -> Vec<(Place, usize)> {
+    let areas = match workbook {
+        Sheets::Xlsx(workbook) => workbook.merge_cells_by_sheet_name(sheet).ok(),
+        Sheets::Xlsb(workbook) => workbook.merge_cells_by_sheet_name(sheet).ok(),
+        Sheets::Xls(workbook) => workbook.merge_cells_by_sheet_name(sheet).ok(),
+        _ => None,
+    };
+    areas.into_iter().flatten().map(|area| (place(area.start), area.end.0 as usize)).collect()
+}
+
+/// The first of each cell's links to outside the workbook.
+fn links(workbook: &mut Workbook<'_>, sheet: &str) -> HashMap<Place, String> {
+    let Sheets::Xlsx(workbook) = workbook else { return HashMap::new() };
+    let links = workbook.hyperlinks_by_sheet_name(sheet).unwrap_or_default().into_iter().rev();
+    let links = links.filter_map(|link| {
+        let fragment = link.location.map(|fragment| format!("#{fragment}")).unwrap_or_default();
+        Some((place(link.range.start), link.target? + &fragment))
+    });
+    links.collect()
+}
+
+fn place((row, column): (u32, u32)) -> Place {
+    (row as usize, column as usize)
+}
+
+/// Struck text is marked in `format=text` too, where it would pass for a value that stands.
+fn as_shown(text: String, font: Option<SignFont>, is_struck: bool) -> String {
+    let text = font.map(|font| font.read(&text)).unwrap_or(text);
+    if is_struck && !text.contains("~~") { Markup::Markdown.wrap("~~", &text) } else { text }
 }
 
 /// Reads cells into one sheet's grid, and counts them over the whole workbook.
@@ -126,12 +196,21 @@ impl Cells<'_> {
         while !self.is_full()
             && let Some((cell, style)) = reader.next_cell_with_style_id().map_err(damaged)?
         {
-            let format = reader.styles().get(style).and_then(|s| s.number_format.as_ref());
+            let style = reader.styles().get(style);
+            let format = style.and_then(|style| style.number_format.as_ref());
+            let font = style.and_then(|style| style.font.as_ref());
             let format = format.map_or("", |format| &format.format_code);
             if *cell.get_value() == DataRef::Empty && blanks.len() < limits::CELLS {
                 blanks.insert(cell.get_position());
             }
-            self.add(cell.get_position(), text(cell.get_value().clone().into(), format))?;
+            let text = text(cell.get_value().clone().into(), format);
+            // Signs are typed as letters, and a number in such a font is read as it is stored.
+            let is_typed =
+                matches!(cell.get_value(), DataRef::String(_) | DataRef::SharedString(_));
+            let signs =
+                font.filter(|_| is_typed).and_then(|font| SignFont::named(font.name.as_ref()?));
+            let is_struck = font.is_some_and(|font| font.strikethrough);
+            self.add(cell.get_position(), as_shown(text, signs, is_struck))?;
         }
         drop(reader);
         // Libraries that write workbooks leave formulas for Excel to work out.
@@ -152,73 +231,5 @@ impl Cells<'_> {
         self.bytes += text.len();
         self.grid.set(row as usize, column as usize, text);
         self.input.checkpoint()
-    }
-}
-
-fn text(value: Data, format: &str) -> String {
-    match value {
-        Data::Float(value) => formatted(value, format),
-        Data::Int(value) => formatted(value as f64, format),
-        Data::Bool(value) => if value { "TRUE" } else { "FALSE" }.into(),
-        Data::DateTime(moment) => date(&moment),
-        Data::String(text) => text,
-        other => other.to_string(),
-    }
-}
-
-/// Keeps the parts of a number format that carry meaning, and none of its rounding.
-fn formatted(value: f64, format: &str) -> String {
-    const CURRENCIES: [char; 6] = ['€', '£', '¥', '₹', '₩', '$'];
-    let unquoted = || format.split('"').step_by(2);
-    if unquoted().any(|part| part.replace("\\%", "").replace("_%", "").contains('%')) {
-        return format!("{}%", grid::number(value * 100.0));
-    }
-    let number = grid::number(value);
-    // A postcode or an account number, whose leading zeros are in its format.
-    if format.len() > 1 && format.bytes().all(|digit| digit == b'0') && value.fract() == 0.0 {
-        return format!("{value:0width$}", width = format.len().min(32));
-    }
-    // `[$` opens a locale, as in `[$€-407]`, and is no dollar sign.
-    match CURRENCIES.iter().find(|sign| format.replace("[$", "").contains(**sign)) {
-        Some(sign) if value < 0.0 => format!("-{sign}{}", &number[1..]),
-        Some(sign) => format!("{sign}{number}"),
-        None => number,
-    }
-}
-
-fn date(moment: &ExcelDateTime) -> String {
-    const DAY: f64 = 86_400.0;
-    // Less than one day is a time with no date.
-    if moment.is_duration() || moment.as_f64() < 1.0 {
-        return grid::duration(moment.as_f64() * DAY);
-    }
-    let (year, month, day, hour, minute, second, milli) = moment.to_ymd_hms_milli();
-    let date = format!("{year:04}-{month:02}-{day:02}");
-    match (hour, minute, second, milli) {
-        (0, 0, 0, 0) => date,
-        (_, _, 0, 0) => format!("{date} {hour:02}:{minute:02}"),
-        (_, _, _, 0) => format!("{date} {hour:02}:{minute:02}:{second:02}"),
-        _ => format!("{date} {hour:02}:{minute:02}:{second:02}.{milli:03}"),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_format_gives_its_unit_but_never_rounds() {
-        let cases = [
-            (1.23456, "0.00", "1.23456"),
-            (0.07125, "0.0%", "7.125%"),
-            (7.0, "0\"%\"", "7"),
-            (-1234.567, "\"$\"#,##0.00", "-$1234.567"),
-            (9.5, "#,##0.00\\ [$€-407]", "€9.5"),
-            (9.5, "[$-409]0.00", "9.5"),
-            (2134.0, "00000", "02134"),
-        ];
-        for (value, format, written) in cases {
-            assert_eq!(formatted(value, format), written, "{format}");
-        }
     }
 }
