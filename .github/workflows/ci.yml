@@ -47,4 +47,6 @@ jobs:
         uses: taiki-e/install-action@v2
         with:
           tool: ${{ matrix.tool }}
+      - if: matrix.command == '.ci/run'
+        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends tesseract-ocr
       - run: ${{ matrix.command }}

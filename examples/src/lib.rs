@@ -32,3 +32,7 @@ struct Browser;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/readers.md")]
 struct Readers;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/pictures.md")]
+struct Pictures;

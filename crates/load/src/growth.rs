@@ -12,11 +12,16 @@ use crate::{bodies, loopback_fetch, percentile};
 
 pub(crate) const CHILD: &str = "measure";
 
-/// Each kind of body, and how many parts a usual one has.
-const USUAL: [(&str, usize); 4] = [("html", 300), ("json", 2000), ("pdf", 30), ("docx", 500)];
+/// Each kind of body, how many parts a usual one has, and how many larger ones have.
+const BODIES: [(&str, usize, &[usize]); 4] = [
+    ("html", 300, &[3000]),
+    ("json", 2000, &[20_000]),
+    ("pdf", 100, &[1000, 3000]),
+    ("docx", 500, &[5000]),
+];
 const RUNS: usize = 5;
-/// For a body ten times the size: linear growth gives 10, and quadratic 100.
-const MOST_GROWTH: f64 = 20.0;
+/// How much dearer each part of a larger body may be. Linear growth gives 1, and quadratic 10 or more.
+const MOST_GROWTH: f64 = 2.0;
 
 #[derive(Serialize, Deserialize)]
 struct Cost {
@@ -27,13 +32,17 @@ struct Cost {
 
 pub(crate) fn prove(server: &Server) -> Result<()> {
     println!("| Body | Parts | Size, kB | CPU, ms | Memory, MB |\n| --- | --: | --: | --: | --: |");
-    for (kind, parts) in USUAL {
-        let (usual, tenfold) = (row(server, kind, parts)?, row(server, kind, parts * 10)?);
-        let growth = |of: fn(&Cost) -> usize| of(&tenfold) as f64 / of(&usual) as f64;
-        let (time, memory) =
-            (growth(|cost| cost.processor_micros), growth(|cost| cost.memory_bytes));
-        println!("| | | | ×{time:.1} | ×{memory:.1} |");
-        ensure!(time.max(memory) <= MOST_GROWTH, "{kind} costs more than its size explains");
+    for (kind, usual_parts, larger) in BODIES {
+        let usual = row(server, kind, usual_parts)?;
+        for &parts in larger {
+            let large = row(server, kind, parts)?;
+            let growth = |of: fn(&Cost) -> usize| of(&large) as f64 / of(&usual) as f64;
+            let (time, memory) =
+                (growth(|cost| cost.processor_micros), growth(|cost| cost.memory_bytes));
+            println!("| | | | ×{time:.1} | ×{memory:.1} |");
+            let most = MOST_GROWTH * (parts / usual_parts) as f64;
+            ensure!(time.max(memory) <= most, "{kind} costs more than its size explains");
+        }
     }
     Ok(())
 }

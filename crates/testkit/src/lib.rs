@@ -19,6 +19,10 @@ pub use reply::Reply;
 pub use site::{Request, Site};
 pub use tunnel::Tunnel;
 
+/// An image of one pixel.
+pub const GIF: &[u8] =
+    b"GIF89a\x01\0\x01\0\x80\0\0\0\0\0\xFF\xFF\xFF,\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;";
+
 /// Waits for something that another task or process is about to do.
 ///
 /// # Panics

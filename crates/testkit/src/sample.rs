@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use webtools_core::converter::Converted;
 use webtools_core::fetch::{
-    FetchError, FetchErrorCode, FetchRequest, FetchSource, Fetched, Page, Via,
+    FetchError, FetchErrorCode, FetchRequest, FetchSource, Fetched, Image, Page, Via,
 };
 use webtools_core::search::{
     SearchError, SearchErrorCode, SearchItem, SearchOutput, SearchRequest, SearchSource,
@@ -13,6 +13,7 @@ use webtools_core::{WebFetch, WebSearch, WebTools, async_trait};
 const URL: &str = "https://harbour.example/tides";
 const TEXT: &str = "# Tides\n\nHigh water is at \"06:12\" and 18:40 on Monday.\n\n\
     ## Springs\n\nThe range is greatest after a full moon.\n";
+const CHART: &str = "https://harbour.example/chart.gif";
 const WINDOW_CHARS: usize = 56;
 
 struct Harbour;
@@ -31,7 +32,11 @@ impl SearchSource for Harbour {
 #[async_trait]
 impl FetchSource for Harbour {
     async fn fetch(&self, request: FetchRequest) -> Result<Fetched, FetchError> {
-        if request.url != URL {
+        if request.url == CHART {
+            let mut converted = Converted::new("", Via::Raw);
+            converted.image = Image::new(crate::GIF);
+            return Ok(Page::new(CHART, converted).into());
+        } else if request.url != URL {
             return Err(FetchError::new(FetchErrorCode::HttpError, "for the host").with_status(404));
         }
         let mut converted = Converted::new(TEXT, Via::Converted);
@@ -50,13 +55,14 @@ pub fn tools() -> WebTools {
 }
 
 /// Each call's id, tool and arguments, for a model that knows the search tool by this name.
-pub fn calls(search: &'static str) -> [(&'static str, &'static str, Value); 7] {
+pub fn calls(search: &'static str) -> [(&'static str, &'static str, Value); 8] {
     [
         ("results", search, json!({"query": "tide times"})),
         ("search_failure", search, json!({"query": "busy"})),
         ("first_window", "web_fetch", json!({"url": URL})),
         ("last_window", "web_fetch", json!({"url": URL, "offset": WINDOW_CHARS})),
         ("passages", "web_fetch", json!({"url": URL, "find": "full moon"})),
+        ("image", "web_fetch", json!({"url": CHART})),
         ("fetch_failure", "web_fetch", json!({"url": "https://harbour.example/tolls"})),
         ("bad_arguments", "web_fetch", json!({"url": URL, "offset": -1})),
     ]

@@ -49,6 +49,10 @@ impl Element {
         self
     }
 
+    pub(super) fn add_attribute(&mut self, name: &str, value: &str) {
+        self.tag.push_attribute((name, value));
+    }
+
     pub(super) fn around(mut self, child: Self) -> Self {
         self.children.push(Node::Element(child));
         self

@@ -42,10 +42,6 @@ pub(super) fn parse(report: &str, width: f32, height: f32) -> Result<Sheet, quic
     loop {
         let span = match reader.read_event()? {
             Event::Eof => return Ok(Sheet { width, height, lines }),
-            // An animation's later frames.
-            Event::Start(page) if attribute(&page, "id") == "page_2" => {
-                return Ok(Sheet { width, height, lines });
-            }
             Event::Start(span) if span.name().as_ref() == "span" => span,
             _ => continue,
         };

@@ -1,6 +1,7 @@
 //! Running tesseract on one image.
 
 pub(crate) mod hocr;
+pub(crate) mod pixels;
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Write};
@@ -9,13 +10,11 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use image::RgbImage;
 use serde::{Deserialize, Serialize};
 
-use crate::image::image_size;
 use crate::{Error, ErrorKind, Input};
 
-/// A phone's photograph has 12 to 24 million.
-const MOST_PIXELS: u64 = 25_000_000;
 /// A dense page gives about 200 KB.
 const LARGEST_REPORT: u64 = 20_000_000;
 const DATA_VARIABLE: &str = "TESSDATA_PREFIX";
@@ -85,17 +84,11 @@ impl Tesseract {
     /// The words of an image. The program is killed when `input` is cancelled or runs out of time.
     pub(crate) fn read(
         &self,
-        image: &[u8],
+        image: &RgbImage,
         dpi: Option<f32>,
         segmentation: Segmentation,
         input: &Input<'_>,
     ) -> Result<hocr::Sheet, Error> {
-        // Input that tesseract does not know as an image, it takes for a list of files to open.
-        let (width, height) = image_size(image).ok_or_else(|| failed("the image has no size"))?;
-        if u64::from(width) * u64::from(height) > MOST_PIXELS {
-            let message = format!("the image has more than {MOST_PIXELS} pixels");
-            return Err(Error::new(ErrorKind::TooComplex, message));
-        }
         let mut child = self
             .command()
             .args(["stdin", "stdout", "-l", &self.languages, "-c", "tessedit_create_hocr=1"])
@@ -125,7 +118,7 @@ impl Tesseract {
         if !status.success() {
             return Err(failed(format_args!("tesseract ended with {status}")));
         }
-        hocr::parse(&report, width as f32, height as f32).map_err(failed)
+        hocr::parse(&report, image.width() as f32, image.height() as f32).map_err(failed)
     }
 
     fn command(&self) -> Command {
@@ -138,8 +131,10 @@ impl Tesseract {
 }
 
 /// tesseract reads the whole image before it writes more than a heading.
-fn exchange((mut stdin, stdout): (impl Write, impl Read), image: &[u8]) -> io::Result<String> {
-    stdin.write_all(image)?;
+fn exchange((mut stdin, stdout): (impl Write, impl Read), image: &RgbImage) -> io::Result<String> {
+    // As bare pixels, so that none of its decoders ever sees a file from the web.
+    write!(stdin, "P6\n{} {}\n255\n", image.width(), image.height())?;
+    stdin.write_all(image.as_raw())?;
     drop(stdin);
     io::read_to_string(stdout.take(LARGEST_REPORT))
 }

@@ -81,6 +81,7 @@ pub(super) fn read(
         }
     }
     notes.extend(left_out.note());
+    notes.extend(unmarked_losses(kind).map(String::from));
 
     let mut converted = output.finish();
     converted.notes.extend(notes);
@@ -88,6 +89,17 @@ pub(super) fn read(
         converted.title = opening_heading(&document);
     }
     Ok(converted)
+}
+
+/// The binary formats get no [`marks`], and nothing shows whether a file needed any.
+fn unmarked_losses(kind: Kind) -> Option<&'static str> {
+    match kind {
+        Kind::Doc => {
+            Some("signs (µ, ≥), ticks and superscripts may be lost, and hidden text shown")
+        }
+        Kind::Ppt => Some("signs (µ, ≥) and superscripts may be lost, and text out of order"),
+        _ => None,
+    }
 }
 
 fn explain(error: ConvertError) -> Error {

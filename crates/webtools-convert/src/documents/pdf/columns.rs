@@ -5,9 +5,9 @@
 //! So where that has happened, the text is cut wherever the pen leaves the foot of one column for the
 //! top of the next, and unpdf lays out each piece alone.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
+use memchr::memmem;
 use unpdf::parser::{BlockType, LayoutAnalyzer, TextLine, TextSpan};
 
 use super::lines::Line;
@@ -19,28 +19,28 @@ const COLUMN_LINES: usize = 5;
 
 /// Whether `layout`, the page's text, leaves a column in mid-flow for a line beside it.
 pub(super) fn are_mixed(lines: &[Line], layout: &str) -> bool {
-    /// The bytes compared on each side of a line's end.
-    const SEAM: usize = 6;
+    /// The bytes by which the start of a line is known.
+    const OPENING: usize = 6;
     /// Bounds the work on a page with countless labels. A broadsheet has about a thousand lines.
     const MOST_LINES: usize = 2_000;
     if lines.len() > MOST_LINES || column_starts(lines).is_empty() {
         return false;
     }
     let layout = letters(layout);
-    let seams: HashSet<_> = layout.as_bytes().windows(2 * SEAM).collect();
-    let runs_into = |line: &Line, next: &Line| {
-        let end = line.letters.as_bytes().last_chunk::<SEAM>()?;
-        let start = next.letters.as_bytes().first_chunk::<SEAM>()?;
-        Some(seams.contains([*end, *start].as_flattened()))
+    let runs_into = |after: &[u8], next: &Line| {
+        Some(after.starts_with(next.letters.as_bytes().first_chunk::<OPENING>()?))
     };
-    lines.array_windows().any(|[line, below]| {
-        line.is_prose()
-            && line.is_over(below)
-            && runs_into(line, below) == Some(false)
-            && lines
-                .iter()
-                .any(|other| other.is_beside(line) && runs_into(line, other) == Some(true))
-    })
+    lines.array_windows().filter(|[line, below]| line.is_prose() && line.is_over(below)).any(
+        |[line, below]| {
+            let places = memmem::find_iter(layout.as_bytes(), &line.letters).take(4);
+            let sequels: Vec<_> =
+                places.map(|at| &layout.as_bytes()[at + line.letters.len()..]).collect();
+            let mut beside = lines.iter().filter(|other| other.is_beside(line));
+            sequels.iter().all(|after| runs_into(after, below) == Some(false))
+                && beside
+                    .any(|other| sequels.iter().any(|after| runs_into(after, other) == Some(true)))
+        },
+    )
 }
 
 /// Lays the page out again, a column at a time. `spans` are in drawing order.

@@ -27,3 +27,19 @@ fn is_all_pairs(text: &str) -> bool {
 fn is_mathematical(c: char) -> bool {
     ('\u{1D400}'..='\u{1D7FF}').contains(&c)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::documents::pdf::page::PdfBlock::Paragraph;
+
+    #[test]
+    fn letters_are_halved_only_where_all_come_in_pairs() {
+        for (text, read) in [("𝑦𝑦 = 2𝑎𝑎𝑥𝑥, too", "𝑦 = 2𝑎𝑥, too"), ("𝑥𝑥 = 𝑦", "𝑥𝑥 = 𝑦")]
+        {
+            let mut page = PdfPage { blocks: vec![Paragraph(text.into())], ..PdfPage::default() };
+            undo(&mut page);
+            assert_eq!(page.blocks, [Paragraph(read.into())]);
+        }
+    }
+}

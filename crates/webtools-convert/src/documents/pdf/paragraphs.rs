@@ -69,7 +69,9 @@ pub(super) fn part_at_indents(blocks: Vec<PdfBlock>, lines: &[Line]) -> Vec<PdfB
 
 fn part(text: &str, openings: &HashSet<String>) -> Vec<PdfBlock> {
     let starts = text.match_indices(' ').map(|(at, _)| at + 1).filter(|&at| {
-        let before = text[..at - 1].trim_end_matches(['”', '’', '"', ')']);
+        // A quotation or a note's mark may close a sentence.
+        let before =
+            text[..at - 1].trim_end_matches(|c: char| "”’\")*†^".contains(c) || c.is_numeric());
         before.ends_with(['.', '?', '!']) && openings.contains(&opening(&text[at..]))
     });
     let edges: Vec<_> = [0].into_iter().chain(starts).chain([text.len()]).collect();

@@ -1,12 +1,13 @@
 //! The smallest files that each parser accepts, around a test's own markup.
 
-use std::io::{Cursor, Write};
+use std::io::{self, Cursor, Write};
 
-use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
 
-const OFFICE: &str = "http://schemas.openxmlformats.org";
-const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+pub(super) const OFFICE: &str = "http://schemas.openxmlformats.org";
+pub(super) const RELATIONS: &str =
+    "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
 
 pub(in crate::documents) fn zip(parts: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
@@ -17,8 +18,22 @@ pub(in crate::documents) fn zip(parts: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -
     zip.finish().unwrap().into_inner()
 }
 
+/// A copy of an archive in which some parts are added, or put in place of others.
+pub(super) fn with_parts(archive: &[u8], parts: &[(&str, &str)]) -> Vec<u8> {
+    let mut archive = ZipArchive::new(Cursor::new(archive)).unwrap();
+    let mut all: Vec<_> =
+        parts.iter().map(|(name, xml)| (name.to_string(), xml.to_string())).collect();
+    for index in 0..archive.len() {
+        let part = archive.by_index(index).unwrap();
+        if parts.iter().all(|(name, _)| *name != part.name()) {
+            all.push((part.name().into(), io::read_to_string(part).unwrap()));
+        }
+    }
+    zip(&all)
+}
+
 /// Links of the given types to the given parts, with the ids `r0`, `r1` and so on.
-fn links(targets: impl IntoIterator<Item = (&'static str, String)>) -> String {
+pub(super) fn links(targets: impl IntoIterator<Item = (&'static str, String)>) -> String {
     let links = targets.into_iter().enumerate().map(|(id, (kind, target))| {
         format!(r#"<Relationship Id="r{id}" Type="{RELATIONS}/{kind}" Target="{target}"/>"#)
     });
@@ -94,15 +109,19 @@ pub(super) fn pptx(slides: &[(&str, &str, &str)]) -> Vec<u8> {
     zip(&files)
 }
 
-/// `kind` is `text`, `spreadsheet` or `presentation`. The style `Up` is a superscript.
+/// `kind` is `text`, `spreadsheet` or `presentation`. The styles are `Up`, `Sign`, `Struck` and `Unseen`.
 pub(super) fn open_document(kind: &str, body: &str) -> Vec<u8> {
     let spaces = ["office", "text", "table", "style", "presentation", "drawing"].map(|name| {
         let prefix = name.replace("drawing", "draw");
         format!(r#" xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0""#)
     });
     let content = format!(
-        r#"<office:document-content{} xmlns:dc="d"><office:automatic-styles>
+        r#"<office:document-content{} xmlns:dc="d">
+        <style:font-face style:name="Symbol1" font-family="Symbol"/><office:automatic-styles>
         <style:style style:name="Up"><style:text-properties style:text-position="super 58%"/></style:style>
+        <style:style style:name="Sign"><style:text-properties style:font-name="Symbol1"/></style:style>
+        <style:style style:name="Struck"><style:text-properties style:text-line-through-style="solid"/></style:style>
+        <style:style style:name="Unseen"><style:text-properties text:display="none"/></style:style>
         </office:automatic-styles><office:body><office:{kind}>{body}</office:{kind}></office:body>
         </office:document-content>"#,
         spaces.concat()

@@ -1,6 +1,7 @@
 //! Each format but PDF, from its bytes alone to what a model reads.
 
 pub(super) mod build;
+mod shown;
 
 use insta::assert_snapshot;
 
@@ -208,12 +209,14 @@ fn open_document_text_sheets_and_slides() {
 fn older_formats_and_books() {
     assert_snapshot!(read(include_bytes!("files/tides.doc"), Format::Auto), @r"
     title: Tides
+    note: signs (µ, ≥), ticks and superscripts may be lost, and hidden text shown
     # Tides
 
     High water is at **noon**.
     ");
     assert_snapshot!(read(include_bytes!("files/tides.xls"), Format::Auto), @r"
     note: format=full adds 1 hidden sheet
+    note: bare values: any units, % signs, strike-through, comments and links are lost
     ## Tides
 
     | Day | Height |

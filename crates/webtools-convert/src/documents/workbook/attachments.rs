@@ -93,13 +93,20 @@ fn check_box(shape: &Element) -> Option<(Place, String)> {
 
 /// Writes out the looks that apply to only part of a cell's text, which calamine passes over.
 pub(super) fn mark_runs(package: &mut Package<'_>) -> Parts {
-    const STRINGS: &str = "xl/sharedStrings.xml";
+    let holds_strings =
+        |name: &str| name == "xl/sharedStrings.xml" || name.starts_with("xl/worksheets/");
     let mut parts = Parts::new();
-    // Most workbooks have none, and this part can be most of a large one.
-    if package.text_part(STRINGS).is_some_and(|xml| xml.contains("rPr>")) {
-        package.edit(STRINGS, &mut parts, |root, _| {
-            root.elements_mut().for_each(|string| mark_string(string));
-        });
+    for name in package.names(holds_strings) {
+        // Most workbooks have none, and these parts are most of a large one.
+        if package.text_part(&name).is_some_and(|xml| xml.contains("rPr>")) {
+            package.edit(&name, &mut parts, |root, _| {
+                root.edit(&mut |string| {
+                    if matches!(string.name(), "si" | "is") {
+                        mark_string(string);
+                    }
+                });
+            });
+        }
     }
     parts
 }

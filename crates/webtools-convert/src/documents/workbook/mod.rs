@@ -20,6 +20,10 @@ use super::{count, damaged, encrypted, limits, too_complex};
 use crate::markup::{Markup, OUTPUT_BYTES, Output};
 use crate::{Converted, Error, ErrorKind, Format, Input};
 
+/// calamine gives no formats for the binary formats, and there is no XML to look in.
+const BARE_VALUES: &str =
+    "bare values: any units, % signs, strike-through, comments and links are lost";
+
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 
 pub(super) fn read_xls(input: &Input<'_>) -> Result<Converted, Error> {
@@ -49,14 +53,7 @@ pub(super) fn read_zipped(
         );
     }
     let workbook = Xlsb::new(Cursor::new(input.bytes)).map_err(damaged)?;
-    let mut document = read(input, Sheets::Xlsb(workbook), HashMap::new())?;
-    if !package
-        .names(|name| name.starts_with("xl/comments") || name.contains("/ctrlProp"))
-        .is_empty()
-    {
-        document.notes.push("comments and check boxes are not read in this format".into());
-    }
-    Ok(document)
+    read(input, Sheets::Xlsb(workbook), HashMap::new())
 }
 
 fn read(
@@ -117,6 +114,9 @@ fn read(
         document.notes.push(format!("format=full adds {}", count(hidden, "hidden sheet")));
     }
     document.notes.extend(left_out.note());
+    if !matches!(workbook, Sheets::Xlsx(_)) {
+        document.notes.push(BARE_VALUES.into());
+    }
     Ok(document)
 }
 

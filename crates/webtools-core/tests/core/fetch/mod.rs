@@ -4,9 +4,12 @@ mod callers;
 mod download;
 mod extension;
 mod formats;
+mod images;
 mod limits;
 mod long_pages;
 mod metadata;
+#[cfg(all(feature = "ocr", unix))]
+mod ocr;
 mod places;
 mod policy;
 mod proxies;

@@ -216,7 +216,8 @@ impl Marker {
 fn field_value(code: &str, is_ticked: Option<bool>) -> Option<String> {
     let mut words = code.split_whitespace();
     match words.next()? {
-        "FORMCHECKBOX" => Some(format!("{} ", checkbox_text(is_ticked == Some(true)))),
+        // LibreOffice writes no state.
+        "FORMCHECKBOX" => Some(format!("{} ", is_ticked.map_or("[?]", checkbox_text))),
         "SYMBOL" => {
             let c = char::from_u32(words.next()?.parse().ok()?)?.to_string();
             Some(

@@ -11,10 +11,11 @@ mod words;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
+use image::{RgbImage, RgbaImage};
 use pdf_writer::{Name, Pdf, Rect, Ref};
 use unpdf::PdfParser;
 use unpdf::parser::backend::{PdfBackend, RawBackend};
-use unpdf::parser::raster::{RasterOptions, RasteredPage};
+use unpdf::parser::raster::RasterOptions;
 
 use self::words::Words;
 use super::excerpt::{self, Keep};
@@ -23,12 +24,10 @@ use super::notes::OCR_DOUBT;
 use super::page::{Loss, Ocr, PdfPage, Scan};
 use crate::documents::damaged;
 use crate::markup::Markup;
-use crate::ocr::Segmentation;
+use crate::ocr::{Segmentation, pixels};
 use crate::{Converted, Error, ErrorKind, Input, Tesseract, Via};
 
 const DPI: f32 = 200.0;
-/// A page larger than A3 is drawn at a lower resolution.
-const PAGE_PIXELS: f32 = 8_000_000.0;
 /// Bounds the pictures that are decoded for one page, in samples. A4 in colour at 600 dpi has 105 million.
 const DRAWING_WORK: u64 = 600_000_000;
 
@@ -40,10 +39,8 @@ pub(in crate::documents) fn read_image(
         return Err(damaged("it was cut short"));
     }
     let markup = Markup::from(input.format);
-    let mut sheet = ocr.read(input.bytes, None, Segmentation::Page, input)?;
-    let has_gaps = sifting::is_notable(sifting::drop_doubtful(&mut sheet, Scan::Whole), &sheet);
-    sifting::join_gaps(&mut sheet);
-    let words = Words::upright(sheet, Vec::new(), Scan::Whole);
+    let (words, has_gaps) =
+        recognise(pixels::of_file(input.bytes)?, None, Scan::Whole, input, ocr)?;
     let mut image = Converted::new(lay_out_alone(&words, markup)?.write(markup), Via::Converted);
     if image.content.is_empty() {
         image.notes.push("OCR found no text in the image".into());
@@ -103,22 +100,8 @@ fn read_page(
     let backend = RawBackend::load_bytes(&drawing).map_err(damaged)?;
     let copy = backend.pages().into_values().next().ok_or_else(|| damaged("a page is missing"))?;
     let (shown, rotation) = (backend.crop_box(copy), backend.page_rotation(copy));
-    let dpi = DPI.min(72.0 * (PAGE_PIXELS / shown.area()).sqrt());
-    let mut drawn = draw(&drawing, dpi, input)?;
-    let rules = rules::lift(&mut drawn);
-    let segmentation =
-        if part == Scan::Whole { Segmentation::Page } else { Segmentation::UprightPage };
-    let mut sheet = ocr.read(&drawn.to_png(), Some(dpi), segmentation, input)?;
-    let has_gaps = sifting::is_notable(sifting::drop_doubtful(&mut sheet, part), &sheet);
-    // Looking for columns, tesseract discards lone digits and whatever it takes for a picture.
-    let is_illegible = has_gaps && sheet.lines.is_empty();
-    if !is_illegible && words::angle(&sheet) == 0 && sifting::erase(&sheet, &mut drawn) {
-        let rest = ocr.read(&drawn.to_png(), Some(dpi), Segmentation::Block, input)?;
-        sifting::add_sure(&mut sheet, rest);
-    }
-    sifting::join_gaps(&mut sheet);
-
-    let words = Words::upright(sheet, rules, part);
+    let dpi = DPI.min(72.0 * (pixels::MOST_READ / shown.area()).sqrt());
+    let (words, has_gaps) = recognise(draw(&drawing, dpi, input)?, Some(dpi), part, input, ocr)?;
     if words.is_empty() {
         return Ok(None);
     }
@@ -139,7 +122,30 @@ fn read_page(
     Ok(Some(page))
 }
 
-fn draw(drawing: &[u8], dpi: f32, input: &Input<'_>) -> Result<RasteredPage, Error> {
+/// The words, and whether a notable share of them was illegible.
+fn recognise(
+    mut image: RgbImage,
+    dpi: Option<f32>,
+    part: Scan,
+    input: &Input<'_>,
+    ocr: &Tesseract,
+) -> Result<(Words, bool), Error> {
+    let rules = rules::lift(&mut image);
+    let segmentation =
+        if part == Scan::Whole { Segmentation::Page } else { Segmentation::UprightPage };
+    let mut sheet = ocr.read(&image, dpi, segmentation, input)?;
+    let has_gaps = sifting::is_notable(sifting::drop_doubtful(&mut sheet, part), &sheet);
+    // Looking for columns, tesseract discards lone digits and whatever it takes for a picture.
+    let is_illegible = has_gaps && sheet.lines.is_empty();
+    if !is_illegible && words::angle(&sheet) == 0 && sifting::erase(&sheet, &mut image) {
+        let rest = ocr.read(&image, dpi, Segmentation::Block, input)?;
+        sifting::add_sure(&mut sheet, rest);
+    }
+    sifting::join_gaps(&mut sheet);
+    Ok((Words::upright(sheet, rules, part), has_gaps))
+}
+
+fn draw(drawing: &[u8], dpi: f32, input: &Input<'_>) -> Result<RgbImage, Error> {
     let mut work = 0_u64;
     let mut within_bounds = |step| {
         work = work.saturating_add(step);
@@ -150,10 +156,10 @@ fn draw(drawing: &[u8], dpi: f32, input: &Input<'_>) -> Result<RasteredPage, Err
     let drawn = PdfParser::from_bytes(drawing)
         .and_then(|parser| parser.render_page_with(1, &options, &mut within_bounds));
     input.checkpoint()?;
-    match drawn.map_err(damaged)? {
-        page if page.gaps.images + page.gaps.inline_images == 0 => Ok(page),
-        _ => Err(damaged("a picture cannot be decoded")),
-    }
+    let page = drawn.map_err(damaged)?;
+    let is_whole = page.gaps.images + page.gaps.inline_images == 0;
+    let image = RgbaImage::from_raw(page.width, page.height, page.rgba).filter(|_| is_whole);
+    Ok(pixels::on_white(image.ok_or_else(|| damaged("a picture cannot be decoded"))?.into()))
 }
 
 fn lay_out_alone(words: &Words, markup: Markup) -> Result<PdfPage, Error> {

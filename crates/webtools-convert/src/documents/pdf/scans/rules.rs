@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use unpdf::parser::raster::RasteredPage;
+use image::RgbImage;
 
 use crate::ocr::hocr::Bounds;
 
@@ -44,10 +44,10 @@ impl Stroke {
 }
 
 /// Whitens the rules, and gives each as bounds with no height or no width.
-pub(super) fn lift(page: &mut RasteredPage) -> Vec<Bounds> {
-    let (width, height) = (page.width as usize, page.height as usize);
-    let pixels = page.rgba.as_chunks_mut::<4>().0;
-    let is_ink = |at: usize| pixels[at][..3].iter().map(|c| u16::from(*c)).sum::<u16>() < 3 * 215;
+pub(super) fn lift(page: &mut RgbImage) -> Vec<Bounds> {
+    let (width, height) = (page.width() as usize, page.height() as usize);
+    let pixels = page.as_chunks_mut::<3>().0;
+    let is_ink = |at: usize| pixels[at].iter().map(|c| u16::from(*c)).sum::<u16>() < 3 * 215;
     let mut level = thin_strokes(width, height, |x, y| is_ink(y * width + x));
     level.retain(|stroke| stroke.along.len() >= SHORTEST_LEVEL_RULE);
     level.truncate(MOST_RULES);
@@ -57,10 +57,10 @@ pub(super) fn lift(page: &mut RasteredPage) -> Vec<Bounds> {
     upright.truncate(MOST_RULES);
 
     for (y, run) in level.iter().flat_map(|rule| &rule.runs) {
-        run.clone().for_each(|x| pixels[y * width + x] = [u8::MAX; 4]);
+        run.clone().for_each(|x| pixels[y * width + x] = [u8::MAX; 3]);
     }
     for (x, run) in upright.iter().flat_map(|rule| &rule.runs) {
-        run.clone().for_each(|y| pixels[y * width + x] = [u8::MAX; 4]);
+        run.clone().for_each(|y| pixels[y * width + x] = [u8::MAX; 3]);
     }
     let ends = |rule: &Stroke| (rule.along.start as f32, rule.along.end as f32, rule.middle());
     let level = level.iter().map(ends).map(|(left, right, y)| [left, y, right, y]);

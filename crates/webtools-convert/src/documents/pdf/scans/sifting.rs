@@ -1,6 +1,6 @@
 //! Keeping what tesseract can be believed about, and looking again for what it passed over.
 
-use unpdf::parser::raster::RasteredPage;
+use image::RgbImage;
 
 use crate::documents::pdf::page::Scan;
 use crate::ocr::hocr::{Bounds, Line, Sheet, Word};
@@ -36,15 +36,15 @@ pub(super) fn is_notable(dropped: usize, kept: &Sheet) -> bool {
 }
 
 /// Whitens the words that have been read, and says whether enough ink is left for another.
-pub(super) fn erase(sheet: &Sheet, page: &mut RasteredPage) -> bool {
+pub(super) fn erase(sheet: &Sheet, page: &mut RgbImage) -> bool {
     const SMALLEST_DIGIT: usize = 30;
-    let width = page.width as usize;
-    let pixels = page.rgba.as_chunks_mut::<4>().0;
+    let width = page.width() as usize;
+    let pixels = page.as_chunks_mut::<3>().0;
     for word in sheet.lines.iter().flat_map(|line| &line.words).filter(|word| word.text != GAP) {
         let [left, top, right, bottom] = word.bounds.map(|edge| edge as usize);
         let rows = pixels.chunks_mut(width).take(bottom + 2).skip(top.saturating_sub(2));
         let word = rows.flat_map(|row| row.iter_mut().take(right + 2).skip(left.saturating_sub(2)));
-        word.for_each(|pixel| *pixel = [u8::MAX; 4]);
+        word.for_each(|pixel| *pixel = [u8::MAX; 3]);
     }
     pixels.iter().filter(|[_, green, ..]| *green < 215).nth(SMALLEST_DIGIT).is_some()
 }

@@ -1,9 +1,12 @@
 //! Marks for ODT, ODP and ODS.
 
+mod looks;
+
 use std::collections::HashMap;
 
 use anydoc::model::checkbox_text;
 
+use self::looks::Look;
 use super::{ODP_MARK, reading_order};
 use crate::documents::left_out::LeftOut;
 use crate::documents::package::{Package, Parts};
@@ -17,14 +20,7 @@ pub(in crate::documents::office) fn mark(
 ) -> Parts {
     let mut parts = Parts::new();
     package.edit("content.xml", &mut parts, |root, package| {
-        let shared = package.xml("styles.xml");
-        let mut styles = HashMap::new();
-        for style in shared.iter().chain([&*root]).flat_map(|root| root.all("style")) {
-            let parent =
-                style.attribute("parent-style-name").and_then(|it| styles.get(&*it).copied());
-            let look = Look::of(style, parent.unwrap_or_default());
-            styles.extend(style.attribute("name").map(|name| (name.into_owned(), look)));
-        }
+        let styles = looks::by_style(package.xml("styles.xml").iter().chain([&*root]).collect());
         let check_boxes = root.all("checkbox").chain(root.all("radio"));
         let check_boxes =
             check_boxes.filter_map(|it| Some((it.attribute("id")?.into(), check_box(it))));
@@ -32,26 +28,6 @@ pub(in crate::documents::office) fn mark(
         marker.mark(root, None);
     });
     parts
-}
-
-#[derive(Clone, Copy, Default)]
-struct Look {
-    is_hidden: bool,
-    is_raised: bool,
-    font: Option<Option<SignFont>>,
-}
-
-impl Look {
-    fn of(style: &Element, parent: Self) -> Self {
-        let property = |name| style.child("text-properties")?.attribute(name);
-        let is_raised = |shift: &str| !shift.starts_with(['0', '-']) && !shift.starts_with("sub");
-        let font = property("font-name").or(property("font-family"));
-        Self {
-            is_hidden: property("display").map_or(parent.is_hidden, |it| it == "none"),
-            is_raised: property("text-position").map_or(parent.is_raised, |it| is_raised(&it)),
-            font: font.map(|name| SignFont::named(&name)).or(parent.font),
-        }
-    }
 }
 
 struct Marker<'a> {
@@ -63,12 +39,22 @@ struct Marker<'a> {
 
 impl Marker<'_> {
     fn look(&self, element: &Element) -> Look {
-        let style = element.attribute("style-name").filter(|_| holds_text(element));
+        let is_styled = holds_text(element) || element.name() == "table-cell";
+        let style = element.attribute("style-name").filter(|_| is_styled);
         style.and_then(|name| self.styles.get(&*name).copied()).unwrap_or_default()
     }
 
     fn mark(&mut self, parent: &mut Element, font: Option<SignFont>) {
-        let font = self.look(parent).font.unwrap_or(font);
+        let look = self.look(parent);
+        let font = match parent.name() {
+            "annotation" => None,
+            // Signs are typed as letters, and a number in such a font is read as it is stored.
+            "table-cell" if !parent.has("value-type", "string") => None,
+            _ => look.font.unwrap_or(font),
+        };
+        if parent.name() == "table" {
+            looks::hand_down_from_columns(parent, &self.styles);
+        }
         for mut child in std::mem::take(&mut parent.children) {
             match &mut child {
                 Node::Text(text) if let Some(font) = font => *text = font.read(text),
@@ -88,7 +74,12 @@ impl Marker<'_> {
                 write_comments_last(parent, text_box);
             }
             "table-cell" => {
-                write_comments_last(parent, |text| Element::new("text:p").with_text(text))
+                let lines = parent.elements_mut().filter(|it| look.is_struck && it.name() == "p");
+                for line in lines.filter(|line| !line.text().trim().is_empty()) {
+                    line.children.insert(0, Node::Text("~~".into()));
+                    line.children.push(Node::Text("~~".into()));
+                }
+                write_comments_last(parent, |text| Element::new("text:p").with_text(text));
             }
             _ => raised::mark(parent, |child| child.name() == "span" && self.look(child).is_raised),
         }
@@ -103,6 +94,7 @@ impl Marker<'_> {
                 return Some(Node::Text(format!(" {} ", comment_text(&element))));
             }
             "annotation" if !self.left_out.admits("comments") => return None,
+            "frame" if element.has("class", "page-number") => return None,
             // anydoc reads those that stand in a sheet's cells.
             "control" if holds_text(parent) => {
                 return self.check_boxes.remove(&*element.attribute("control")?).map(Node::Text);

@@ -1,130 +1,16 @@
 //! PDFs drawn here, from their bytes to what a model reads.
 
-use std::io::Write;
+mod build;
+mod layout;
 
-use flate2::Compression;
-use flate2::write::ZlibEncoder;
 use insta::assert_snapshot;
 
+use self::build::{PICTURE, assemble, deflate, pdf, pdf_with_info, stream, text};
 use super::notes::page_list;
 use super::read_until;
 use crate::documents::limits;
 use crate::documents::tests::{read, show, show_metadata};
 use crate::{Cancel, ErrorKind, Format, Input, convert};
-
-const PICTURE: &str = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /CS /G /BPC 8 ID x EI Q\n";
-
-fn text(x: f32, y: f32, size: f32, words: &str) -> String {
-    format!("BT /F {size} Tf {x} {y} Td ({words}) Tj ET\n")
-}
-
-fn deflate(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = ZlibEncoder::new(Vec::new(), Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
-}
-
-/// A file with a page for each drawing, set in Helvetica.
-fn pdf(drawings: &[impl AsRef<[u8]>]) -> Vec<u8> {
-    pdf_with_info(drawings, "")
-}
-
-fn pdf_with_info(drawings: &[impl AsRef<[u8]>], info: &str) -> Vec<u8> {
-    let kids: String = (0..drawings.len()).map(|page| format!("{} 0 R ", 4 + 2 * page)).collect();
-    let mut objects = vec![
-        b"<</Type/Catalog/Pages 2 0 R>>".to_vec(),
-        format!("<</Type/Pages/Count {}/Kids[{kids}]>>", drawings.len()).into_bytes(),
-        b"<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>".to_vec(),
-    ];
-    for drawing in drawings {
-        let page = format!(
-            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents {} 0 R>>",
-            objects.len() + 2
-        );
-        let stream = deflate(drawing.as_ref());
-        let head = format!("<</Filter/FlateDecode/Length {}>>\nstream\n", stream.len());
-        objects.extend([page.into_bytes(), [head.as_bytes(), &stream, b"\nendstream"].concat()]);
-    }
-    objects.push(format!("<<{info}>>").into_bytes());
-    let mut file = b"%PDF-1.4\n".to_vec();
-    let size = objects.len() + 1;
-    let mut index = format!("xref\n0 {size}\n0000000000 65535 f \n");
-    for (object, number) in objects.iter().zip(1..) {
-        index += &format!("{:010} 00000 n \n", file.len());
-        file.extend([format!("{number} 0 obj\n").as_bytes(), object, b"\nendobj\n"].concat());
-    }
-    index += &format!(
-        "trailer<</Size {size}/Root 1 0 R/Info {} 0 R>>\nstartxref\n{}\n%%EOF",
-        objects.len(),
-        file.len()
-    );
-    [file, index.into_bytes()].concat()
-}
-
-/// A ruled table with cells 70 points wide, whose cells are given as drawing instructions.
-fn table(left: f32, top: f32, rows: &[[&str; 3]]) -> String {
-    let mut drawing = String::new();
-    for (row, y) in rows.iter().zip((1..).map(|n| top - 20.0 * n as f32)) {
-        for (cell, x) in row.iter().zip([left, left + 70.0, left + 140.0]) {
-            drawing +=
-                &format!("{x} {y} 70 20 re S BT /F 10 Tf {} {} Td {cell} ET\n", x + 5.0, y + 6.0);
-        }
-    }
-    drawing
-}
-
-#[test]
-fn columns_are_read_one_after_another_and_keep_their_tables() {
-    let column = |x, side: &str| -> String {
-        let line = |n: u8| format!("{side} line {n} tells how the tide runs in over the flats");
-        (1..=8).map(|n| text(x, 660.0 - 12.0 * f32::from(n), 10.0, &line(n))).collect()
-    };
-    let cells = [["(Port) Tj", "(Rise) Tj", "(Fall) Tj"], ["(Leith) Tj", "(5) Tj", "(4) Tj"]];
-    let drawing = [
-        text(190.0, 700.0, 18.0, "A Title Across the Gutter"),
-        column(90.0, "West"),
-        table(90.0, 540.0, &cells),
-        column(311.0, "East"),
-        text(303.0, 400.0, 10.0, "1"),
-    ];
-    assert_snapshot!(read(&pdf(&[drawing.concat()]), Format::Auto), @r"
-    title: A Title Across the Gutter
-    [Page 1]
-    # A Title Across the Gutter
-
-    West line 1 tells how the tide runs in over the flats West line 2 tells how the tide runs in over the flats West line 3 tells how the tide runs in over the flats West line 4 tells how the tide runs in over the flats West line 5 tells how the tide runs in over the flats West line 6 tells how the tide runs in over the flats West line 7 tells how the tide runs in over the flats West line 8 tells how the tide runs in over the flats
-
-    | Port | Rise | Fall |
-    |---|---|---|
-    | Leith | 5 | 4 |
-
-    East line 1 tells how the tide runs in over the flats East line 2 tells how the tide runs in over the flats East line 3 tells how the tide runs in over the flats East line 4 tells how the tide runs in over the flats East line 5 tells how the tide runs in over the flats East line 6 tells how the tide runs in over the flats East line 7 tells how the tide runs in over the flats East line 8 tells how the tide runs in over the flats
-    ");
-}
-
-#[test]
-fn a_footnote_mark_is_not_glued_to_a_number() {
-    let marked = "(12) Tj /F 7 Tf 4 Ts (3) Tj 0 Ts";
-    let cells = [["(Port) Tj", "(Rise) Tj", "(Fall) Tj"], ["(Leith) Tj", marked, "(4) Tj"]];
-    let sentence =
-        format!("BT /F 10 Tf 72 700 Td (The highest rise in the year was ) Tj {marked} ET\n");
-    let file = pdf(&[sentence + &table(72.0, 650.0, &cells)]);
-    assert_snapshot!(read(&file, Format::Auto), @r"
-    [Page 1]
-    The highest rise in the year was 12^3
-
-    | Port | Rise | Fall |
-    |---|---|---|
-    | Leith | 12^3 | 4 |
-    ");
-    assert_snapshot!(read(&file, Format::Text), @r"
-    [Page 1]
-    The highest rise in the year was 12^3
-
-    Port→Rise→Fall
-    Leith→12^3→4
-    ");
-}
 
 #[test]
 fn running_heads_go_but_totals_at_the_foot_stay() {
@@ -251,7 +137,7 @@ fn cancelling_stops_between_pages() {
 fn a_file_that_cannot_be_read_names_the_cause() {
     let spaces = vec![b' '; limits::pdf_stream_bytes(0) as usize + 1];
     let cases: [(&str, &[u8], ErrorKind); 5] = [
-        ("password", include_bytes!("../tests/files/locked.pdf"), ErrorKind::Encrypted),
+        ("password", include_bytes!("../../tests/files/locked.pdf"), ErrorKind::Encrypted),
         ("scan", &pdf(&[PICTURE, ""]), ErrorKind::Scanned),
         ("cut", &five_pages()[..60], ErrorKind::Damaged),
         ("bomb", &pdf(&[&spaces]), ErrorKind::TooComplex),
@@ -267,4 +153,49 @@ fn a_list_of_pages_is_short_however_many_there_are() {
     assert_eq!(page_list([2].into_iter()), "page 2");
     assert_eq!(page_list([2, 5, 6, 7].into_iter()), "pages 2, 5–7");
     assert_eq!(page_list((1..100).step_by(2)), "pages 1, 3, 5, 7, 9, 11, 13, 15 and 42 more");
+}
+
+#[test]
+fn every_page_of_a_long_file_keeps_its_number() {
+    let word =
+        |page: u32| page.to_string().replace(['1', '2'], "x") + &"y".repeat(page as usize % 7);
+    let drawings: Vec<_> = (1..=100).map(|page| text(72.0, 400.0, 10.0, &word(page))).collect();
+    let pages: Vec<_> = (1..=100).map(|page| format!("[Page {page}]\n{}", word(page))).collect();
+    let file = pdf(&drawings);
+    for first in [1, 48, 49, 100] {
+        let input = Input::new(&file).format(Format::Full).first_page(Some(first));
+        assert_eq!(convert(&input).unwrap().content, pages.join("\n\n"), "from {first}");
+    }
+}
+
+#[test]
+fn a_page_takes_its_fonts_from_above_and_gives_its_comments() {
+    let notes = "<</Subtype/FreeText/Contents(Paid \\240 12)>>\
+        <</Subtype/Text/T(Office)/Contents<FEFF00C9006200620021>>><</Subtype/Popup/Contents(Again)>>";
+    let file = assemble(vec![
+        "<</Type/Catalog/Pages 2 0 R>>".into(),
+        "<</Type/Pages/Count 1/Kids[3 0 R]/MediaBox[0 0 612 792]/Resources<</Font<</F 6 0 R>>>>>>"
+            .into(),
+        "<</Type/Pages/Count 1/Kids[4 0 R]/Parent 2 0 R>>".into(),
+        format!("<</Type/Page/Parent 3 0 R/Contents[5 0 R]/Annots[{notes}]>>").into(),
+        stream(text(72.0, 400.0, 10.0, "Dues: 5 A").as_bytes()),
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[65/sterling]>>>>"
+            .into(),
+        "<<>>".into(),
+    ]);
+    assert_snapshot!(read(&file, Format::Auto), @r"
+    note: format=full adds 1 comment
+    [Page 1]
+    Dues: 5 £
+
+    Comment: Paid € 12
+    ");
+    assert_snapshot!(read(&file, Format::Full), @r"
+    [Page 1]
+    Dues: 5 £
+
+    Comment: Paid € 12
+
+    Comment by Office: Ébb!
+    ");
 }
