@@ -28,6 +28,8 @@ pub(crate) enum Segmentation {
     UprightPage,
     /// It takes everything for one block of text, faint ink too.
     Block,
+    /// It looks for single words, wherever they are.
+    Sparse,
 }
 
 impl Segmentation {
@@ -36,6 +38,7 @@ impl Segmentation {
             Self::Page => &["--psm", "1"],
             Self::UprightPage => &["--psm", "3"],
             Self::Block => &["--psm", "6", "-c", "thresholding_method=2"],
+            Self::Sparse => &["--psm", "11"],
         }
     }
 }

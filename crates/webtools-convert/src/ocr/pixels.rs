@@ -1,4 +1,4 @@
-//! An image file as the pixels that tesseract reads best: upright, dark on light, and of a fit size.
+//! An image file as the pixels that tesseract reads best: upright, opaque and dark on light.
 
 use std::io::Cursor;
 
@@ -27,15 +27,15 @@ pub(crate) fn of_file(bytes: &[u8]) -> Result<RgbImage, Error> {
     if brightness < 100 * image.len() as u64 {
         imageops::invert(&mut image);
     }
-    // A screen's type is half the size that tesseract was trained on.
-    let scale = match (MOST_READ / (image.width() as f32 * image.height() as f32)).sqrt() {
-        room @ ..1.0 => room,
-        2.0.. => 2.0,
-        _ => return Ok(image),
-    };
+    Ok(scaled(image, 1.0))
+}
+
+/// As near to `factor` times its size as the limit on pixels allows.
+pub(crate) fn scaled(image: RgbImage, factor: f32) -> RgbImage {
+    let factor = factor.min((MOST_READ / (image.width() as f32 * image.height() as f32)).sqrt());
     let [width, height] =
-        [image.width(), image.height()].map(|side| (side as f32 * scale).ceil() as u32);
-    Ok(imageops::resize(&image, width, height, FilterType::CatmullRom))
+        [image.width(), image.height()].map(|side| (side as f32 * factor).ceil() as u32);
+    imageops::resize(&image, width, height, FilterType::CatmullRom)
 }
 
 fn decode(bytes: &[u8]) -> ImageResult<DynamicImage> {

@@ -5,6 +5,7 @@
 //! So where that has happened, the text is cut wherever the pen leaves the foot of one column for the
 //! top of the next, and unpdf lays out each piece alone.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use memchr::memmem;
@@ -19,26 +20,31 @@ const COLUMN_LINES: usize = 5;
 
 /// Whether `layout`, the page's text, leaves a column in mid-flow for a line beside it.
 pub(super) fn are_mixed(lines: &[Line], layout: &str) -> bool {
-    /// The bytes by which the start of a line is known.
-    const OPENING: usize = 6;
+    /// The bytes by which either end of a line is known.
+    const END: usize = 6;
     /// Bounds the work on a page with countless labels. A broadsheet has about a thousand lines.
     const MOST_LINES: usize = 2_000;
     if lines.len() > MOST_LINES || column_starts(lines).is_empty() {
         return false;
     }
     let layout = letters(layout);
-    let runs_into = |after: &[u8], next: &Line| {
-        Some(after.starts_with(next.letters.as_bytes().first_chunk::<OPENING>()?))
+    let turns_aside = |text: &[u8], line: &Line, below: &Line| {
+        let places = memmem::find_iter(layout.as_bytes(), text).take(MOST_LINES);
+        let sequels: HashSet<_> = places
+            .filter_map(|at| layout.as_bytes()[at + text.len()..].first_chunk::<END>())
+            .collect();
+        let follows =
+            |next: &Line| Some(sequels.contains(next.letters.as_bytes().first_chunk::<END>()?));
+        follows(below) == Some(false)
+            && lines.iter().any(|other| other.is_beside(line) && follows(other) == Some(true))
     };
     lines.array_windows().filter(|[line, below]| line.is_prose() && line.is_over(below)).any(
         |[line, below]| {
-            let places = memmem::find_iter(layout.as_bytes(), &line.letters).take(4);
-            let sequels: Vec<_> =
-                places.map(|at| &layout.as_bytes()[at + line.letters.len()..]).collect();
-            let mut beside = lines.iter().filter(|other| other.is_beside(line));
-            sequels.iter().all(|after| runs_into(after, below) == Some(false))
-                && beside
-                    .any(|other| sequels.iter().any(|after| runs_into(after, other) == Some(true)))
+            // Many lines may end alike, and one is not whole if the layout has moved a mark out of it.
+            let whole = line.letters.as_bytes();
+            whole
+                .last_chunk::<END>()
+                .is_some_and(|end| turns_aside(whole, line, below) || turns_aside(end, line, below))
         },
     )
 }

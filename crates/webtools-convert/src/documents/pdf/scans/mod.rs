@@ -28,6 +28,8 @@ use crate::ocr::{Segmentation, pixels};
 use crate::{Converted, Error, ErrorKind, Input, Tesseract, Via};
 
 const DPI: f32 = 200.0;
+/// The height of usual type at that resolution. tesseract loses figures that are far from it.
+const TYPE_PIXELS: f32 = 28.0;
 /// Bounds the pictures that are decoded for one page, in samples. A4 in colour at 600 dpi has 105 million.
 const DRAWING_WORK: u64 = 600_000_000;
 
@@ -39,8 +41,14 @@ pub(in crate::documents) fn read_image(
         return Err(damaged("it was cut short"));
     }
     let markup = Markup::from(input.format);
-    let (words, has_gaps) =
-        recognise(pixels::of_file(input.bytes)?, None, Scan::Whole, input, ocr)?;
+    let image = pixels::of_file(input.bytes)?;
+    // An image has no known resolution, so a first reading measures its type.
+    let factor = match words::body_size(&ocr.read(&image, None, Segmentation::Page, input)?) {
+        ..1.0 => 2.0,
+        22.0..40.0 => 1.0,
+        size => (TYPE_PIXELS / size).min(4.0),
+    };
+    let (words, has_gaps) = recognise(pixels::scaled(image, factor), DPI, Scan::Whole, input, ocr)?;
     let mut image = Converted::new(lay_out_alone(&words, markup)?.write(markup), Via::Converted);
     if image.content.is_empty() {
         image.notes.push("OCR found no text in the image".into());
@@ -101,7 +109,7 @@ fn read_page(
     let copy = backend.pages().into_values().next().ok_or_else(|| damaged("a page is missing"))?;
     let (shown, rotation) = (backend.crop_box(copy), backend.page_rotation(copy));
     let dpi = DPI.min(72.0 * (pixels::MOST_READ / shown.area()).sqrt());
-    let (words, has_gaps) = recognise(draw(&drawing, dpi, input)?, Some(dpi), part, input, ocr)?;
+    let (words, has_gaps) = recognise(draw(&drawing, dpi, input)?, dpi, part, input, ocr)?;
     if words.is_empty() {
         return Ok(None);
     }
@@ -125,7 +133,7 @@ fn read_page(
 /// The words, and whether a notable share of them was illegible.
 fn recognise(
     mut image: RgbImage,
-    dpi: Option<f32>,
+    dpi: f32,
     part: Scan,
     input: &Input<'_>,
     ocr: &Tesseract,
@@ -133,13 +141,19 @@ fn recognise(
     let rules = rules::lift(&mut image);
     let segmentation =
         if part == Scan::Whole { Segmentation::Page } else { Segmentation::UprightPage };
-    let mut sheet = ocr.read(&image, dpi, segmentation, input)?;
-    let has_gaps = sifting::is_notable(sifting::drop_doubtful(&mut sheet, part), &sheet);
+    let mut sheet = ocr.read(&image, Some(dpi), segmentation, input)?;
+    let mut has_gaps = sifting::is_notable(sifting::drop_doubtful(&mut sheet, part), &sheet);
     // Looking for columns, tesseract discards lone digits and whatever it takes for a picture.
     let is_illegible = has_gaps && sheet.lines.is_empty();
     if !is_illegible && words::angle(&sheet) == 0 && sifting::erase(&sheet, &mut image) {
-        let rest = ocr.read(&image, dpi, Segmentation::Block, input)?;
+        let rest = ocr.read(&image, Some(dpi), Segmentation::Block, input)?;
         sifting::add_sure(&mut sheet, rest);
+        // A cell that is missed would pass for an empty one.
+        if sifting::erase(&sheet, &mut image) && rules::enclose_ink(&rules, &image) {
+            let rest = ocr.read(&image, Some(dpi), Segmentation::Sparse, input)?;
+            sifting::add_sure(&mut sheet, rest);
+            has_gaps |= sifting::erase(&sheet, &mut image) && rules::enclose_ink(&rules, &image);
+        }
     }
     sifting::join_gaps(&mut sheet);
     Ok((Words::upright(sheet, rules, part), has_gaps))

@@ -68,6 +68,20 @@ pub(super) fn lift(page: &mut RgbImage) -> Vec<Bounds> {
     level.chain(upright).collect()
 }
 
+/// Whether as much dark ink as makes a digit stands between two upright rules.
+pub(super) fn enclose_ink(rules: &[Bounds], page: &RgbImage) -> bool {
+    const DIGIT: usize = 60;
+    let dark_in_row = |y: u32| {
+        let crossing =
+            rules.iter().filter(|[_, top, _, bottom]| (*top..*bottom).contains(&(y as f32)));
+        let (left, right) = crossing.fold((u32::MAX, 0), |(left, right), [x, ..]| {
+            (left.min(*x as u32), right.max(*x as u32))
+        });
+        (left..right).filter(|x| page.get_pixel(*x, y)[1] < 100).count()
+    };
+    (0..page.height()).map(dark_in_row).sum::<usize>() >= DIGIT
+}
+
 fn thin_strokes(length: usize, rows: usize, is_ink: impl Fn(usize, usize) -> bool) -> Vec<Stroke> {
     let (mut open, mut closed): (Vec<Stroke>, _) = (Vec::new(), Vec::new());
     for row in 0..rows {

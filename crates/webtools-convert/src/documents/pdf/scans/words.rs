@@ -35,7 +35,7 @@ impl Words {
         let level = |x: f32, y: f32| {
             (x + slope * (y - sheet.height / 2.0), y - slope * (x - sheet.width / 2.0))
         };
-        let body_size = median(&sheet, |line| line.size).max(1.0);
+        let body_size = body_size(&sheet).max(1.0);
         let placed = sheet.lines.iter().flat_map(|line| {
             // Measured sizes wander, which would make a heading of every taller line.
             let is_body = (0.7..1.15).contains(&(line.size / body_size));
@@ -70,6 +70,11 @@ impl Words {
 /// How far most of the text is turned to the left, in degrees.
 pub(super) fn angle(sheet: &Sheet) -> u16 {
     median(sheet, |line| line.angle.into()) as u16 % 360
+}
+
+/// Zero if there are no words.
+pub(super) fn body_size(sheet: &Sheet) -> f32 {
+    median(sheet, |line| line.size)
 }
 
 /// Over words, so that long lines count for more.

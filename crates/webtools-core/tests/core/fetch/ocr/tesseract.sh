@@ -12,7 +12,7 @@ case $((width / 100)) in
 3) exec sleep 3600 ;;
 6) exit 1 ;;
 esac
-# The second pass, over what the first has left, finds nothing.
-case "$*" in *"--psm 6"*) exit ;; esac
+# Later passes, over what the first has left, find nothing.
+case "$*" in *"--psm 6 "* | *"--psm 11") exit ;; esac
 echo "<span title='bbox 20 40 120 70; x_size 30'>
 <span title='bbox 20 40 120 70; x_wconf 96'>Leith</span></span>"
