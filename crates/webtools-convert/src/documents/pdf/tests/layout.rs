@@ -132,7 +132,9 @@ fn an_indent_opens_a_paragraph_and_a_note_keeps_its_star() {
     ];
     assert_snapshot!(page(&drawing), @r"
     [Page 1]
-    The tide runs in over the flats faster than a person can walk, and it fills the gullies first.* Boats may lie on the sand at low water, if they are made to take the ground and their anchors are marked.
+    The tide runs in over the flats faster than a person can walk, and it fills the gullies first.*
+
+    Boats may lie on the sand at low water, if they are made to take the ground and their anchors are marked.
 
     * At spring tides only.
     ");

@@ -35,6 +35,7 @@ fn installed() -> Option<Ocr> {
     None
 }
 
+/// It reads one word, so the notice's table counts as illegible.
 fn stand_in() -> Ocr {
     let program = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/core/fetch/ocr/tesseract.sh");
     OcrConverter::new(LocalConverter::new()).program(program)
@@ -168,6 +169,7 @@ async fn reading_stops_at_the_deadline_and_a_fragment_goes_on() {
     let (first, stuck, last) = tokio::join!(convert(""), convert("#page=2"), convert("#page=3"));
     assert_snapshot!(show(&first.unwrap()), @r"
     page 1 read by OCR, which can misread words and digits
+    page 1 had some text that was illegible
     pages 2–3 of 3 not read; #page=2 on the URL continues
     [Page 1]
     Leith
@@ -176,6 +178,7 @@ async fn reading_stops_at_the_deadline_and_a_fragment_goes_on() {
     assert_eq!(stuck.unwrap_err().code(), FetchErrorCode::Timeout);
     assert_snapshot!(show(&last.unwrap()), @r"
     page 3 read by OCR, which can misread words and digits
+    page 3 had some text that was illegible
     pages 1–2 of 3 not read; #page=1 on the URL continues
     [Page 3]
     Leith
@@ -190,6 +193,7 @@ async fn a_page_on_which_tesseract_fails_costs_only_itself() {
     page 2 read by OCR, which can misread words and digits
     OCR failed on page 1
     page 1 had no text, only pictures
+    page 2 had some text that was illegible
     [Page 1]
 
     [Page 2]
