@@ -34,7 +34,6 @@ pub(super) enum Scan {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(feature = "ocr"), expect(dead_code))]
 pub(super) enum Ocr {
     Needed(Scan),
     /// The time ran out first, or reading began at a later page.
