@@ -3,6 +3,7 @@
 //! The bytes choose the reader. Each parsing library stays behind one module and hands over a
 //! model, not Markdown, so that every format is written by [`crate::markup`] in the same lean style.
 
+mod asides;
 mod grid;
 mod left_out;
 mod limits;
@@ -26,14 +27,21 @@ use crate::{Converted, Error, ErrorKind, Input};
 
 #[cfg(feature = "ocr")]
 pub(crate) fn read_image(input: &Input<'_>, ocr: &crate::Tesseract) -> Result<Converted, Error> {
-    contain_panic(|| pdf::scans::read_image(input, ocr))
+    read_whole(input, || pdf::scans::read_image(input, ocr))
 }
 
 pub(crate) fn convert(input: &Input<'_>) -> Result<Converted, Error> {
+    read_whole(input, || read(input))
+}
+
+fn read_whole(
+    input: &Input<'_>,
+    read: impl FnOnce() -> Result<Converted, Error>,
+) -> Result<Converted, Error> {
     if input.truncated {
         return Err(damaged("it was cut short"));
     }
-    let mut document = contain_panic(|| read(input))?;
+    let mut document = contain_panic(read)?;
     document.title = document.title.as_deref().and_then(crate::output::title_line);
     Ok(document)
 }

@@ -13,15 +13,18 @@ pub(super) fn mark(parent: &mut Element, is_raised: impl Fn(&Element) -> bool) {
             Node::Element(child) => {
                 let raised = is_raised(child);
                 let Some(text) = first_text(child) else { continue };
-                // Only a number can be misread. The end of "1st" needs no mark.
-                let is_number = text.starts_with(|c: char| c.is_ascii_digit() || "-−+".contains(c));
-                if raised && is_number && !was_raised {
+                if raised && text.starts_with(starts_number) && !was_raised {
                     text.insert(0, '^');
                 }
                 was_raised = raised;
             }
         }
     }
+}
+
+/// Only a number can be misread. The end of "1st" needs no mark.
+pub(super) fn starts_number(c: char) -> bool {
+    c.is_ascii_digit() || "-−+".contains(c)
 }
 
 fn first_text(element: &mut Element) -> Option<&mut String> {

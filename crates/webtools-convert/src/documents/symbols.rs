@@ -45,7 +45,7 @@ impl SignFont {
     }
 
     /// Of the picture fonts, only the signs that say something are known: ticks, boxes and arrows.
-    pub(super) fn sign(self, code: u8) -> char {
+    fn sign(self, code: u8) -> char {
         use SignFont::{Symbol, Webdings, Wingdings, Wingdings2, Wingdings3};
         let nth =
             |signs: &str, first: u8| signs.chars().nth((code - first).into()).unwrap_or(UNKNOWN);

@@ -132,7 +132,7 @@ impl Element {
         self.attribute(attribute).is_some_and(|own| own == value)
     }
 
-    pub(super) fn elements(&self) -> impl DoubleEndedIterator<Item = &Self> {
+    pub(super) fn elements(&self) -> impl Iterator<Item = &Self> {
         self.children.iter().filter_map(Node::element)
     }
 

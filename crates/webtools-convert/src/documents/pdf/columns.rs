@@ -18,8 +18,8 @@ use crate::markup::letters;
 /// The fewest lines of prose that make a column, as opposed to a label or a cell.
 const COLUMN_LINES: usize = 5;
 
-/// Whether `layout`, the page's text, leaves a column in mid-flow for a line beside it.
-pub(super) fn are_mixed(lines: &[Line], layout: &str) -> bool {
+/// Whether the page's first layout leaves a column in mid-flow for a line beside it.
+pub(super) fn are_mixed(lines: &[Line], parsed: &unpdf::Page) -> bool {
     /// The bytes by which either end of a line is known.
     const END: usize = 6;
     /// Bounds the work on a page with countless labels. A broadsheet has about a thousand lines.
@@ -27,7 +27,7 @@ pub(super) fn are_mixed(lines: &[Line], layout: &str) -> bool {
     if lines.len() > MOST_LINES || column_starts(lines).is_empty() {
         return false;
     }
-    let layout = letters(layout);
+    let layout = letters(&parsed.plain_text());
     let turns_aside = |text: &[u8], line: &Line, below: &Line| {
         let places = memmem::find_iter(layout.as_bytes(), text).take(MOST_LINES);
         let sequels: HashSet<_> = places

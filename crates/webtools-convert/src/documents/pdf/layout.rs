@@ -28,7 +28,7 @@ impl Layout {
         let blocks = parsed.elements.iter().filter_map(|block| self.block(block, &superscripts));
         let mut blocks: Vec<_> = blocks.collect();
         let ruled_tables = parsed.ruled_tables as usize;
-        if (has_drop_cap || columns::are_mixed(&lines, &parsed.plain_text()))
+        if (has_drop_cap || columns::are_mixed(&lines, parsed))
             && let Some(again) =
                 columns::lay_out(&mut analyzer, &spans, &lines, &blocks, ruled_tables)
         {

@@ -6,9 +6,9 @@ use anydoc::model::checkbox_text;
 
 use crate::documents::grid::Place;
 use crate::documents::package::{Package, Parts};
-use crate::documents::raised;
 use crate::documents::symbols::SignFont;
 use crate::documents::xml::{Element, Node};
+use crate::documents::{asides, raised};
 use crate::markup::one_line;
 
 const WORKBOOK: &str = "xl/workbook.xml";
@@ -59,7 +59,7 @@ fn add_comments(root: Option<Element>, name: &str, comments: &mut BTreeMap<Place
         let place = comment.attribute("ref").and_then(|name| place(&name));
         if let Some((place, text)) = place.zip(comment.child("text")) {
             *comments.entry(place).or_default() +=
-                &format!(" [Comment: {}]", one_line(&text.text()));
+                &format!(" {}", asides::comment(&one_line(&text.text())));
         }
     }
 }

@@ -6,6 +6,7 @@ use anydoc::model::checkbox_text;
 
 use crate::documents::left_out::LeftOut;
 use crate::documents::symbols::SignFont;
+use crate::documents::{asides, raised};
 
 /// Deeper groups are left to anydoc, which refuses them.
 const DEEPEST: usize = 10_000;
@@ -187,12 +188,12 @@ impl Marker {
             if c.is_whitespace() || !left_out.admits("hidden text") {
                 return false;
             }
-            self.write("[Hidden: ");
+            self.write(asides::HIDDEN[0]);
             self.was_hidden = true;
         }
         if !std::mem::replace(&mut self.was_raised, is_raised)
             && is_raised
-            && (c.is_ascii_digit() || "-−+".contains(c))
+            && raised::starts_number(c)
         {
             self.write("^");
         }
@@ -202,7 +203,7 @@ impl Marker {
 
     fn end_hidden(&mut self) {
         if std::mem::take(&mut self.was_hidden) {
-            self.write("]");
+            self.write(asides::HIDDEN[1]);
         }
     }
 

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 use super::reading_order::{self, Place};
 use crate::documents::left_out::LeftOut;
 use crate::documents::package::{Link, Package, Parts, links_part};
-use crate::documents::raised;
 use crate::documents::symbols::SignFont;
 use crate::documents::xml::{Element, Node};
+use crate::documents::{asides, raised};
 
 const SCHEMAS: &str = "http://schemas.openxmlformats.org";
 
@@ -146,7 +146,7 @@ fn shape(comment: &str) -> Node {
     let spaces = ["presentationml", "drawingml"].map(|it| format!("{SCHEMAS}/{it}/2006/main"));
     let shape =
         Element::new("p:sp").with_attributes(&[("xmlns:p", &spaces[0]), ("xmlns:a", &spaces[1])]);
-    let text = Element::new("a:t").with_text(format!("[Comment: {comment}]"));
+    let text = Element::new("a:t").with_text(asides::comment(comment));
     let body =
         ["a:r", "a:p", "p:txBody"].into_iter().fold(text, |it, name| Element::new(name).around(it));
     Node::Element(shape.around(body))

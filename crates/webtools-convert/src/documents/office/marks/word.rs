@@ -6,9 +6,9 @@ use anydoc::model::checkbox_text;
 
 use crate::documents::left_out::LeftOut;
 use crate::documents::package::{Package, Parts};
-use crate::documents::raised;
 use crate::documents::symbols::{SignFont, private_code};
 use crate::documents::xml::{Element, Node};
+use crate::documents::{asides, raised};
 
 pub(in crate::documents::office) fn mark(
     package: &mut Package<'_>,
@@ -126,8 +126,7 @@ impl Marker<'_> {
         for row in runs.chunk_by_mut(|a, b| a.0 == b.0).filter(|row| row[0].0) {
             let has_words = row.iter().any(|(_, run)| !run.text().trim().is_empty());
             if has_words && self.left_out.admits("hidden text") {
-                let [open, close] =
-                    ["[Hidden: ", "]"].map(|text| row[0].1.kin("t").with_text(text));
+                let [open, close] = asides::HIDDEN.map(|text| row[0].1.kin("t").with_text(text));
                 row[0].1.children.insert(0, Node::Element(open));
                 row[row.len() - 1].1.children.push(Node::Element(close));
                 continue;

@@ -37,9 +37,6 @@ pub(in crate::documents) fn read_image(
     input: &Input<'_>,
     ocr: &Tesseract,
 ) -> Result<Converted, Error> {
-    if input.truncated {
-        return Err(damaged("it was cut short"));
-    }
     let markup = Markup::from(input.format);
     let image = pixels::of_file(input.bytes)?;
     // An image has no known resolution, so a first reading measures its type.

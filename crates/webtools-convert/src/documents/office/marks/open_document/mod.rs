@@ -12,7 +12,7 @@ use crate::documents::left_out::LeftOut;
 use crate::documents::package::{Package, Parts};
 use crate::documents::symbols::SignFont;
 use crate::documents::xml::{Element, Node};
-use crate::documents::{limits, raised};
+use crate::documents::{asides, limits, raised};
 
 pub(in crate::documents::office) fn mark(
     package: &mut Package<'_>,
@@ -111,7 +111,7 @@ impl Marker<'_> {
                 if !self.left_out.admits("hidden text") {
                     return None;
                 }
-                let [open, close] = ["[Hidden: ", "]"].map(|text| match holds_text(&element) {
+                let [open, close] = asides::HIDDEN.map(|text| match holds_text(&element) {
                     true => Node::Text(text.into()),
                     false => Node::Element(Element::new("text:p").with_text(text)),
                 });
@@ -130,7 +130,7 @@ fn holds_text(element: &Element) -> bool {
 
 /// Its author and date are left out, as they would run into the sentence.
 fn comment_text(comment: &Element) -> String {
-    format!("[Comment: {}]", comment.all("p").map(Element::text).collect::<Vec<_>>().join(" "))
+    asides::comment(&comment.all("p").map(Element::text).collect::<Vec<_>>().join(" "))
 }
 
 fn write_comments_last(parent: &mut Element, write: impl Fn(String) -> Element) {
