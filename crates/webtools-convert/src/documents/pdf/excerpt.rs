@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use pdf_writer::{Dict, Name, Null, Obj, Pdf, Ref, Str};
+use pdf_writer::{Dict, Name, Null, Obj, Pdf, Rect, Ref, Str};
 use unpdf::parser::backend::ObjectId;
 use unpdf::parser::raw::{PdfDict, PdfObject, RawDocument};
 
@@ -29,6 +29,13 @@ pub(super) enum Keep {
 pub(super) fn of_pages(document: &RawDocument, pages: &[ObjectId], keep: Keep) -> Vec<u8> {
     let mut excerpt = Excerpt::new(document, keep);
     let kids = pages.iter().map(|page| excerpt.page(*page, None)).collect();
+    excerpt.write(kids, &[b"URI"])
+}
+
+/// One page's text, with `paper` in place of its own size.
+pub(super) fn on_paper(document: &RawDocument, page: ObjectId, paper: Rect) -> Vec<u8> {
+    let mut excerpt = Excerpt { paper: Some(paper), ..Excerpt::new(document, Keep::Text) };
+    let kids = vec![excerpt.page(page, None)];
     excerpt.write(kids, &[b"URI"])
 }
 
@@ -66,13 +73,14 @@ pub(super) fn of_front_matter(document: &RawDocument) -> Vec<u8> {
 struct Excerpt<'a> {
     file: Pdf,
     links: Links<'a>,
+    paper: Option<Rect>,
 }
 
 impl<'a> Excerpt<'a> {
     fn new(document: &'a RawDocument, keep: Keep) -> Self {
         let links =
             Links { document, keep, next: Ref::new(1), ids: HashMap::new(), due: Vec::new() };
-        Self { file: Pdf::new(), links }
+        Self { file: Pdf::new(), links, paper: None }
     }
 
     fn write(mut self, kids: Vec<Ref>, from_catalog: &[&[u8]]) -> Vec<u8> {
@@ -107,7 +115,12 @@ impl<'a> Excerpt<'a> {
         let mut copy = self.file.indirect(id).dict();
         copy.pair(Name(b"Type"), Name(b"Page"));
         if let Some(page) = nodes.next() {
-            self.links.entries(&mut copy, only(page, &INHERITED).chain(only(page, &OWN)));
+            let is_kept = |key: &[u8]| self.paper.is_none() || !key.ends_with(b"Box");
+            let entries = only(page, &INHERITED).chain(only(page, &OWN));
+            self.links.entries(&mut copy, entries.filter(|(key, _)| is_kept(key)));
+            if let Some(paper) = self.paper {
+                copy.pair(Name(b"MediaBox"), paper).pair(Name(b"CropBox"), paper);
+            }
             let mut streams = copy.insert(Name(b"Contents")).array();
             streams.items(underlay.as_ref().map(|underlay| underlay.content));
             let own = page

@@ -119,9 +119,9 @@ pub(super) fn stream(
     markup: Markup,
     mut keep: impl FnMut(PdfPage) -> ControlFlow<()>,
 ) -> unpdf::Result<()> {
-    let layout = Layout { backend: RawBackend::load_bytes(bytes)?, markup };
+    let layout = Layout { bytes, backend: RawBackend::load_bytes(bytes)?, markup };
     PdfParser::from_bytes(bytes)?.for_each_page(options(), |event| match event {
-        ParseEvent::PageParsed(page) => keep(layout.page(&page)),
+        ParseEvent::PageParsed(page) => keep(layout.page(page)),
         ParseEvent::PageFailed { .. } => keep(damaged_page()),
         _ => ControlFlow::Continue(()),
     })?;
@@ -129,7 +129,7 @@ pub(super) fn stream(
 }
 
 /// Every field is named because the default value starts a thread pool.
-fn options() -> PageStreamOptions {
+pub(super) fn options() -> PageStreamOptions {
     PageStreamOptions {
         pages: PageSelection::All,
         error_mode: ErrorMode::Lenient,

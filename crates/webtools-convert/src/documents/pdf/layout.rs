@@ -8,19 +8,26 @@ use unpdf::{InlineContent, Paragraph};
 
 use super::page::{Ocr, PdfBlock, PdfPage};
 use super::scripts::{self, Superscripts};
-use super::{columns, doubles, headings, hyphens, lines, losses, paragraphs};
+use super::{columns, doubles, folios, headings, hyphens, lines, losses, paragraphs};
 use crate::markup::{Markup, repeated};
 
-pub(super) struct Layout {
+pub(super) struct Layout<'a> {
+    pub(super) bytes: &'a [u8],
     /// The parser's file again, as the parser does not show where on a page its text is.
     pub(super) backend: RawBackend,
     pub(super) markup: Markup,
 }
 
-impl Layout {
-    pub(super) fn page(&self, parsed: &unpdf::Page) -> PdfPage {
+impl Layout<'_> {
+    pub(super) fn page(&self, mut parsed: unpdf::Page) -> PdfPage {
         let mut analyzer = LayoutAnalyzer::new(&self.backend);
         let mut spans = analyzer.extract_page_spans(parsed.number).unwrap_or_default();
+        if folios::took_a_figure(&analyzer, &parsed, &spans)
+            && let Some(whole) =
+                folios::parse_whole(self.bytes, &self.backend, parsed.number, spans.len())
+        {
+            (parsed.elements, parsed.ruled_tables) = (whole.elements, whole.ruled_tables);
+        }
         let has_drop_cap = lines::join_drop_caps(&mut spans);
         let superscripts = Superscripts::mark(&mut spans);
         let lines = lines::of(&spans);
@@ -28,19 +35,19 @@ impl Layout {
         let blocks = parsed.elements.iter().filter_map(|block| self.block(block, &superscripts));
         let mut blocks: Vec<_> = blocks.collect();
         let ruled_tables = parsed.ruled_tables as usize;
-        if (has_drop_cap || columns::are_mixed(&lines, parsed))
+        if (has_drop_cap || columns::are_mixed(&lines, &parsed))
             && let Some(again) =
                 columns::lay_out(&mut analyzer, &spans, &lines, &blocks, ruled_tables)
         {
-            blocks = self.with_links(again, parsed);
+            blocks = self.with_links(again, &parsed);
         }
         superscripts.reattach(&mut blocks);
         paragraphs::rejoin(&mut blocks, &lines);
         paragraphs::keep_stars(&mut blocks, &lines);
         let mut blocks = paragraphs::part_at_indents(blocks, &lines);
         headings::mend(&mut blocks, &lines, parsed.height);
-        let loss = losses::of(parsed, blocks.is_empty());
-        let ocr = losses::part_for_ocr(parsed, loss, &spans).map(Ocr::Needed);
+        let loss = losses::of(&parsed, blocks.is_empty());
+        let ocr = losses::part_for_ocr(&parsed, loss, &spans).map(Ocr::Needed);
         let mut page = PdfPage { blocks, loss, ocr };
         hyphens::rejoin(&mut page);
         doubles::undo(&mut page);

@@ -5,6 +5,7 @@ mod comments;
 mod doubles;
 mod excerpt;
 mod file;
+mod folios;
 mod headings;
 mod hyphens;
 mod layout;

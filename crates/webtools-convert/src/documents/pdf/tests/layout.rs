@@ -160,3 +160,20 @@ fn a_cell_that_spans_rows_stands_in_each() {
     | West | Oban | 4 |
     ");
 }
+
+#[test]
+fn a_figure_near_an_edge_is_not_taken_for_the_page_number() {
+    let dues = |x, top: f32| {
+        let rows =
+            [("Outer berth", "120"), ("Inner berth", "75")].into_iter().zip([top, top - 16.0]);
+        let rows =
+            rows.map(|((berth, due), y)| text(72.0, y, 10.0, berth) + &text(x, y, 10.0, due));
+        page(&[lines(72.0, 500.0, &PROSE), rows.collect()])
+    };
+    for (x, top) in [(300.0, 110.0), (300.0, 45.0), (300.0, 740.0), (550.0, 400.0)] {
+        let read = dues(x, top);
+        assert!(read.contains("120") && read.contains("75"), "at {x}, {top}: {read}");
+    }
+    let numbered = page(&[lines(72.0, 130.0, &PROSE), text(300.0, 80.0, 10.0, "75")]);
+    assert!(!numbered.contains("75"), "{numbered}");
+}

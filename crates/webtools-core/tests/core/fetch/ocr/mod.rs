@@ -118,7 +118,7 @@ async fn only_the_pages_that_need_it_are_read_and_they_keep_their_structure() {
     | Berth | Depth | Dues |
     |---|---|---|
     | Outer | 4.5 | 120 |
-    | Inner | 2.8 | |
+    | Inner | 2.8 | 75 |
 
     [Page 3]
     This was on the door.
@@ -130,7 +130,7 @@ async fn only_the_pages_that_need_it_are_read_and_they_keep_their_structure() {
     | Berth | Depth | Dues |
     |---|---|---|
     | Outer | 4.5 | 120 |
-    | Inner | 2.8 | |
+    | Inner | 2.8 | 75 |
     ");
     assert!(converted.scanned_pages.is_empty() && !converted.needs_ocr && !converted.partial);
 }
