@@ -62,6 +62,11 @@ fn flag(setting: Setting) -> Option<&'static str> {
         Setting::Forge => "--forge",
         Setting::OriginCredential => "--auth",
         Setting::Ocr => "--ocr and --ocr-language",
+        Setting::Robots => "--robots",
+        Setting::HostRate => "--host-rate",
+        Setting::BudgetPeriod => "--budget-seconds",
+        Setting::Store => "--store and --store-ca-file",
+        Setting::Server => "--http in `webtools mcp --help`",
         // The message for `TrustProxyDns` names its flag already.
         _ => return None,
     })

@@ -21,19 +21,26 @@
 //!
 //! [`WebFetch`] and [`WebSearch`] are the tools themselves, and work with no model. Each gets its
 //! data from a source that can be replaced or wrapped: see [`fetch`] and [`search`]. A
-//! [`Conversation`] adds limits for one conversation.
+//! [`Conversation`] adds limits for one conversation, and a [`Scope`] those of one tenant. Replicas
+//! share a [`store`].
 //!
 //! Calls need a tokio runtime with time and I/O enabled. Dropping a call's future cancels it.
 
 mod arguments;
 mod cause;
+mod clock;
 mod conversation;
 mod definition;
+mod digest;
 pub mod fetch;
+mod flights;
 mod network;
 pub mod policy;
+mod scope;
 pub mod search;
 mod setting;
+mod shelf;
+pub mod store;
 mod text;
 mod toolset;
 mod untrusted;
@@ -64,6 +71,7 @@ pub use conversation::Conversation;
 pub use definition::{ToolDefinition, ToolKind};
 pub use fetch::tool::WebFetch;
 pub use network::Network;
+pub use scope::{Scope, ScopeBuilder};
 pub use search::tool::WebSearch;
 pub use setting::{BuildError, Setting};
 pub use toolset::{Answers, Batch, ToolResult, WebTools};
@@ -71,5 +79,5 @@ pub use toolset::{Answers, Batch, ToolResult, WebTools};
 const _: () = {
     const fn is_shareable<T: Clone + Send + Sync>() {}
     is_shareable::<(WebTools, WebFetch, WebSearch, Conversation, ToolResult, fetch::Page)>();
-    is_shareable::<fetch::download::Downloader>();
+    is_shareable::<(fetch::download::Downloader, Scope)>();
 };

@@ -73,6 +73,18 @@ pub enum Setting {
     OriginCredential,
     /// The reading of scans and images by tesseract, and its languages.
     Ocr,
+    /// Whether robots.txt is obeyed.
+    Robots,
+    /// The pace of requests to one host.
+    HostRate,
+    /// A scope's name, or its budgets.
+    Scope,
+    /// How long a scope's budgets last.
+    BudgetPeriod,
+    /// The store that replicas share.
+    Store,
+    /// An HTTP server's address, tokens or limits.
+    Server,
 }
 
 /// A setting that cannot be used.

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::fetch::{FetchError, FetchOutput, Image};
 use crate::search::{SearchError, SearchOutput};
 use crate::setting::{BuildError, Setting, require};
-use crate::{Conversation, ToolDefinition, ToolKind, WebFetch, WebSearch};
+use crate::{Conversation, Scope, ToolDefinition, ToolKind, WebFetch, WebSearch};
 
 const DEFAULT_CONCURRENCY: usize = 8;
 
@@ -89,6 +89,22 @@ impl WebTools {
             fetch: self.fetch.as_ref().map(|tool| tool.in_conversation(conversation)),
             concurrency: self.concurrency,
         }
+    }
+
+    /// The same tools, with their connections and public pages, for one tenant in place of any other.
+    #[must_use]
+    pub fn in_scope(&self, scope: &Scope) -> Self {
+        Self {
+            search: self.search.as_ref().map(|tool| tool.in_scope(scope)),
+            fetch: self.fetch.as_ref().map(|tool| tool.in_scope(scope)),
+            concurrency: self.concurrency,
+        }
+    }
+
+    /// The scope that the tools are in, if any.
+    pub fn scope(&self) -> Option<&Scope> {
+        let of_fetch = self.fetch.as_ref().and_then(|tool| tool.scope.as_ref());
+        of_fetch.or_else(|| self.search.as_ref()?.scope.as_ref())
     }
 
     /// The tools as they are described to a model. A description names the other tool only if it
@@ -241,6 +257,18 @@ impl ToolResult {
     pub fn text_and_image(&self) -> Option<(String, &Image)> {
         let Self::Fetched(output) = self else { return None };
         output.image.as_ref().map(|image| (output.render_before_image(), image))
+    }
+
+    /// A copy for a client that is not the operator. A failure's message is the model's text, and
+    /// nothing names a resolved address, a proxy, an account or a setting.
+    #[must_use]
+    pub fn for_client(&self) -> Self {
+        match self {
+            Self::Searched(_) => self.clone(),
+            Self::SearchFailed(error) => Self::SearchFailed(error.for_client()),
+            Self::Fetched(output) => Self::Fetched(FetchOutput { setting: None, ..output.clone() }),
+            Self::FetchFailed(error) => Self::FetchFailed(error.for_client()),
+        }
     }
 
     /// Whether the call failed.

@@ -1,5 +1,8 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "http")]
+mod http;
+
 use std::io;
 
 use rmcp::model::{
@@ -10,6 +13,9 @@ use rmcp::model::{
 use rmcp::service::{QuitReason, RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 pub use webtools_core::*;
+
+#[cfg(feature = "http")]
+pub use self::http::{DEFAULT_MAX_CALLS, HttpServer, HttpServerBuilder};
 
 /// The key in a result's `_meta` that holds the serialised [`ToolResult`].
 pub const RESULT_KEY: &str = "webtools/result";
@@ -39,7 +45,8 @@ pub async fn serve_stdio(tools: impl Into<WebTools>) -> io::Result<()> {
 /// The tools as an rmcp server, for any of rmcp's transports.
 ///
 /// Clones share one [`Conversation`], so a server with many clients makes an `McpServer` for each,
-/// from [`WebTools::in_conversation`].
+/// from [`WebTools::in_conversation`] or [`WebTools::in_scope`]. Its results hold the operator's
+/// messages, so for remote clients there is `HttpServer`, behind the feature `http`.
 #[derive(Clone, Debug)]
 pub struct McpServer {
     tools: WebTools,
@@ -50,6 +57,21 @@ impl McpServer {
     /// also stays within 35,000 bytes.
     pub fn new(tools: impl Into<WebTools>) -> Self {
         Self { tools: tools.into().default_window_bytes(WINDOW_BYTES) }
+    }
+
+    async fn answer(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ToolResult, ErrorData> {
+        let call = self.tools.call(&request.name, request.arguments);
+        // rmcp discards the reply to a cancelled request, but would let its handler run on.
+        let Some(outcome) = context.ct.run_until_cancelled(call).await else {
+            return Err(ErrorData::internal_error("the call was cancelled", None));
+        };
+        let unknown =
+            || ErrorData::invalid_params(format!("no tool is named {}", request.name), None);
+        outcome.ok_or_else(unknown)
     }
 
     /// Some clients show a model only this and the tools' names, until it asks for more.
@@ -92,14 +114,7 @@ impl ServerHandler for McpServer {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let call = self.tools.call(&request.name, request.arguments);
-        // rmcp discards the reply to a cancelled request, but would let its handler run on.
-        let Some(outcome) = context.ct.run_until_cancelled(call).await else {
-            return Err(ErrorData::internal_error("the call was cancelled", None));
-        };
-        let unknown =
-            || ErrorData::invalid_params(format!("no tool is named {}", request.name), None);
-        mcp_result(&outcome.ok_or_else(unknown)?).map(Into::into)
+        mcp_result(&self.answer(request, context).await?)
     }
 }
 
@@ -110,7 +125,7 @@ fn mcp_tool(definition: ToolDefinition) -> Tool {
 }
 
 /// The host's data goes in `_meta`, since some clients show `structuredContent` to the model.
-fn mcp_result(result: &ToolResult) -> Result<CallToolResult, ErrorData> {
+fn mcp_result(result: &ToolResult) -> Result<CallToolResponse, ErrorData> {
     let mut for_host = result.clone();
     // The client has it once already, as content.
     if let ToolResult::Fetched(output) = &mut for_host {
@@ -126,5 +141,5 @@ fn mcp_result(result: &ToolResult) -> Result<CallToolResult, ErrorData> {
         }
         None => vec![ContentBlock::text(result.render())],
     };
-    Ok(reply(content).with_meta(Some(meta)))
+    Ok(reply(content).with_meta(Some(meta)).into())
 }

@@ -9,7 +9,11 @@ pub(crate) fn of_fetch(error: FetchError) -> ToolExecutionError {
     let failed = |kind| ToolExecutionError::new(kind, error.message());
     let failure = match (error.code(), error.status()) {
         (
-            Code::DisallowedUrl | Code::DisallowedRedirect | Code::UnseenUrl | Code::BudgetSpent,
+            Code::DisallowedUrl
+            | Code::DisallowedRedirect
+            | Code::DisallowedByRobots
+            | Code::UnseenUrl
+            | Code::BudgetSpent,
             _,
         ) => ToolExecutionError::refused(error.message()),
         (Code::InvalidInput, _) => failed(Kind::InvalidArgs),
@@ -17,7 +21,7 @@ pub(crate) fn of_fetch(error: FetchError) -> ToolExecutionError {
         (Code::Unavailable, _) => failed(Kind::Network),
         (Code::Blocked, _) | (Code::HttpError, Some(401 | 403)) => failed(Kind::PermissionDenied),
         (Code::HttpError, Some(404 | 410)) => failed(Kind::NotFound),
-        (Code::HttpError, Some(429)) => failed(Kind::RateLimited),
+        (Code::RateLimited, _) | (Code::HttpError, Some(429)) => failed(Kind::RateLimited),
         (Code::HttpError, _) => failed(Kind::Provider),
         _ => failed(Kind::Other),
     };

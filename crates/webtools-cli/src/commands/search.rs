@@ -49,8 +49,10 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) async fn run(self) -> Result<(), Failure> {
-        let tool =
-            self.search.build(&self.common, || Ok(self.fetch.builder(&self.common)?.build()?))?;
+        let tool = self
+            .search
+            .builder(&self.common, || Ok(self.fetch.builder(&self.common)?.build()?))?
+            .build()?;
         let input = SearchInput::new(self.query)
             .maybe(self.limit, SearchInput::limit)
             .maybe(self.recency, SearchInput::recency)

@@ -54,6 +54,9 @@ struct State {
     /// The most recently read come last.
     #[serde(default)]
     pages: VecDeque<Bookmark>,
+    /// Whether it is the one that a tool has until the host gives it another.
+    #[serde(skip)]
+    is_stand_in: bool,
 }
 
 impl State {
@@ -140,6 +143,14 @@ impl Conversation {
         self.state().searches.used
     }
 
+    pub(crate) fn stand_in() -> Self {
+        Self(Arc::new(Mutex::new(State { is_stand_in: true, ..State::default() })))
+    }
+
+    pub(crate) fn is_the_hosts(&self) -> bool {
+        !self.state().is_stand_in
+    }
+
     pub(crate) fn admit_fetch(&self, url: &Url) -> Result<(), FetchError> {
         let url = without_fragment(url);
         let mut state = self.state();
@@ -189,6 +200,10 @@ impl Conversation {
                     .filter(|url| echoed.iter().all(|own| own.host() != url.host())),
             );
         }
+    }
+
+    pub(crate) fn bookmarks(&self) -> Vec<Bookmark> {
+        self.state().pages.clone().into()
     }
 
     /// The version last read under this URL.

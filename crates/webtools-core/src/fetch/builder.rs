@@ -1,5 +1,6 @@
 //! The host's settings for `web_fetch`.
 
+use std::any::type_name_of_val;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,14 +8,19 @@ use std::time::Duration;
 use super::contract::{DEFAULT_CACHE_BYTES, DEFAULT_CACHE_TIME, DEFAULT_TIMEOUT, NAME};
 use super::converter::{Converter, LocalConverter, WithImages};
 use super::download::{Credential, DownloadSettings, Downloader, HopLayer};
+use super::last_read::LastRead;
+use super::manners::Manners;
 use super::page::WindowSize;
 use super::readers::{Forge, ReaderSettings};
-use super::source::{FetchSource, HttpSource, Pages, Reader, Renderer};
+use super::source::{Cache, FetchSource, HttpSource, Pages, Reader, Renderer, Sharing};
 use super::tool::WebFetch;
 use crate::definition::Label;
+use crate::digest::Digest;
 use crate::policy::{Gate, Lookup, PolicySettings, UrlHook};
+use crate::scope::Budgets;
 use crate::setting::{BuildError, Setting, check_timeout, require};
-use crate::{Conversation, Network};
+use crate::store::{GuardedStore, Store};
+use crate::{Conversation, Network, ToolKind};
 
 /// Builds a [`WebFetch`].
 ///
@@ -33,7 +39,6 @@ pub struct WebFetchBuilder<Source = BuiltInSource> {
     source: Source,
 }
 
-#[derive(Debug)]
 struct ToolSettings {
     label: Label,
     page_chars: Option<usize>,
@@ -42,6 +47,9 @@ struct ToolSettings {
     cache_bytes: usize,
     has_browser: bool,
     shows_images: bool,
+    store: Option<Arc<dyn Store>>,
+    /// Names all that shapes a page. Tools share a store's pages only if they agree on it.
+    shape: Vec<String>,
 }
 
 /// Marks a [`WebFetchBuilder`] whose pages come from the web, under the policy.
@@ -52,6 +60,7 @@ pub struct BuiltInSource {
     converter: Arc<dyn Converter>,
     browser: Option<Arc<dyn Renderer>>,
     readers: ReaderSettings,
+    manners: Manners,
 }
 
 /// Marks a [`WebFetchBuilder`] whose pages come from the host's own [`FetchSource`].
@@ -76,14 +85,17 @@ impl WebFetch {
             converter: Arc::new(LocalConverter::new()),
             browser: None,
             readers: ReaderSettings::default(),
+            manners: Manners::default(),
         })
     }
 
     /// Settings for a tool that reads from `source` alone. That source must apply its own policy:
-    /// the tool refuses only URLs that are not http or https, or that hold credentials.
+    /// the tool refuses only URLs that are not http or https, or that hold credentials, or that a
+    /// caller's [`Scope`](crate::Scope) does not allow. It sees none of that source's redirects.
     pub fn with_source(source: impl FetchSource) -> WebFetchBuilder<CustomSource> {
+        let name = type_name_of_val(&source);
         let source: Arc<dyn FetchSource> = Arc::new(source);
-        WebFetchBuilder::with(CustomSource(Gate::open().map(|gate| (gate, source))))
+        WebFetchBuilder::with(CustomSource(Gate::open().map(|gate| (gate, source)))).shaped_by(name)
     }
 }
 
@@ -97,8 +109,15 @@ impl<Source> WebFetchBuilder<Source> {
             cache_bytes: DEFAULT_CACHE_BYTES,
             has_browser: false,
             shows_images: false,
+            store: None,
+            shape: vec![env!("CARGO_PKG_VERSION").into()],
         };
         Self { tool, source }
+    }
+
+    fn shaped_by(mut self, part: &str) -> Self {
+        self.tool.shape.push(part.to_owned());
+        self
     }
 
     /// The name by which the model calls the tool.
@@ -134,6 +153,14 @@ impl<Source> WebFetchBuilder<Source> {
     /// How much memory the kept pages may take, a quarter of it for the latest bodies. Zero turns the cache off.
     pub fn cache_bytes(mut self, bytes: usize) -> Self {
         self.tool.cache_bytes = bytes;
+        self
+    }
+
+    /// Shares pages, last-read versions and scopes' budgets with other replicas. A page is shared
+    /// only between tools whose settings would give the same text, and is judged again for each
+    /// caller. With the cache off, no page is.
+    pub fn store(mut self, store: impl Store) -> Self {
+        self.tool.store = Some(Arc::new(store));
         self
     }
 }
@@ -233,9 +260,10 @@ impl WebFetchBuilder<BuiltInSource> {
     /// Renders the pages that need JavaScript, and those that the model asks it to. The crate
     /// `webtools-browser` has the browser.
     pub fn browser(mut self, browser: impl Renderer) -> Self {
+        let name = type_name_of_val(&browser);
         self.source.browser = Some(Arc::new(browser));
         self.tool.has_browser = true;
-        self
+        self.shaped_by(name)
     }
 
     /// Whether the built-in readers take the pages of forges, forums and shared documents from
@@ -248,8 +276,9 @@ impl WebFetchBuilder<BuiltInSource> {
     /// Adds the host's own reader. Calls add up. Readers are asked in their order, before the
     /// built-in ones and even if those are off.
     pub fn reader(mut self, reader: impl Reader) -> Self {
+        let name = type_name_of_val(&reader);
         self.source.readers.own.push(Box::new(reader));
-        self
+        self.shaped_by(name)
     }
 
     /// Names a self-hosted forge, as `git.example.com`, with any port and folder:
@@ -274,7 +303,21 @@ impl WebFetchBuilder<BuiltInSource> {
 
     /// Adds a layer to every request that is sent. Calls add up, and layers run in their order.
     pub fn layer(mut self, layer: impl HopLayer) -> Self {
+        let name = type_name_of_val(&layer);
         self.source.download.layers.push(Box::new(layer));
+        self.shaped_by(name)
+    }
+
+    /// Sends no request that its origin's robots.txt disallows to `webtools`. Off by default.
+    pub fn robots(mut self, obey: bool) -> Self {
+        self.source.manners.obeys_robots = obey;
+        self
+    }
+
+    /// Sends at most this many requests a second to one host, and none while a 429 or 503 of its
+    /// asks for a wait. A call whose turn would not come in time fails at once. Off by default.
+    pub fn host_rate(mut self, per_second: f64) -> Self {
+        self.source.manners.host_rate = Some(per_second);
         self
     }
 
@@ -284,11 +327,13 @@ impl WebFetchBuilder<BuiltInSource> {
         self,
         wrap: impl FnOnce(HttpSource) -> S,
     ) -> WebFetchBuilder<CustomSource> {
+        let settings = self.source.digest().to_string();
         let gated = self.source.into_source(&self.tool).map(|source| {
             let gate = Arc::clone(source.downloader().gate());
             (gate, Arc::new(wrap(source)) as Arc<dyn FetchSource>)
         });
-        WebFetchBuilder { tool: self.tool, source: CustomSource(gated) }
+        let wrapped = WebFetchBuilder { tool: self.tool, source: CustomSource(gated) };
+        wrapped.shaped_by(&settings).shaped_by(std::any::type_name::<S>())
     }
 
     /// Checks the settings and makes the guarded download alone, with no conversion and no cache.
@@ -326,6 +371,8 @@ impl WebFetchBuilder<CustomSource> {
             cache_bytes,
             has_browser,
             shows_images,
+            store,
+            shape,
         } = self.tool;
         label.check()?;
         check_timeout(timeout)?;
@@ -335,22 +382,36 @@ impl WebFetchBuilder<CustomSource> {
             "a window must hold at least one character",
         )?;
         let (gate, source) = self.source.0?;
-        let pages = Pages::new(source, cache_bytes, cache_time);
-        let window = WindowSize::new(page_chars);
+        let store = store.map(|store| GuardedStore::new(store, timeout));
+        let settings = Digest::of((shape, shows_images));
+        let sharing =
+            store.clone().map(|store| Sharing { store, settings, gate: Arc::clone(&gate) });
         Ok(WebFetch {
             label,
             gate,
-            pages,
-            window,
+            pages: Pages::new(source, Cache::new(cache_bytes, cache_time, sharing)),
+            last_read: Arc::new(LastRead::new(store.clone(), cache_time)),
+            budgets: Arc::new(Budgets::new(ToolKind::Fetch, store)),
+            window: WindowSize::new(page_chars),
             timeout,
             has_browser,
             shows_images,
-            conversation: Conversation::new(),
+            conversation: Conversation::stand_in(),
+            scope: None,
         })
     }
 }
 
 impl BuiltInSource {
+    /// The host lists and the hook are left out, since they judge a stored page again.
+    fn digest(&self) -> Digest {
+        let Self { policy, download, converter, readers, manners, .. } = self;
+        let forges: Vec<_> = readers.forges.iter().map(|it| format!("{it:?}")).collect();
+        let addresses = (policy.allow_private_hosts, &policy.allowed_nets);
+        let reading = (converter.identity(), readers.is_off, forges, manners.obeys_robots);
+        Digest::of((addresses, download.digest(), reading))
+    }
+
     fn into_source(mut self, tool: &ToolSettings) -> Result<HttpSource, BuildError> {
         let (mut converter, browser) = (Arc::clone(&self.converter), self.browser.take());
         if tool.shows_images {
@@ -362,9 +423,16 @@ impl BuiltInSource {
         Ok(HttpSource::new(self.into_downloader(tool.timeout)?, converter, browser, readers))
     }
 
-    fn into_downloader(self, timeout: Duration) -> Result<Downloader, BuildError> {
+    fn into_downloader(mut self, timeout: Duration) -> Result<Downloader, BuildError> {
         check_timeout(timeout)?;
+        self.download.layers = self.manners.around(self.download.layers)?;
         Downloader::new(Gate::new(&self.policy, self.hook)?, self.download, timeout)
+    }
+}
+
+impl fmt::Debug for ToolSettings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ToolSettings").field("label", &self.label).finish_non_exhaustive()
     }
 }
 

@@ -16,10 +16,12 @@ pub(crate) mod converter;
 pub mod download;
 pub(crate) mod page;
 
+mod manners;
 mod source;
 
 mod readers;
 
+mod last_read;
 mod reading;
 
 pub(crate) mod tool;
@@ -32,7 +34,7 @@ pub use contract::{
     DEFAULT_MAX_REDIRECTS, DEFAULT_PAGE_CHARS, DEFAULT_TIMEOUT, FetchError, FetchErrorCode,
     FetchInput, FetchOutput, Heading, Match, NAME,
 };
-pub use page::{Page, Validators};
+pub use page::{Citation, Page, Validators};
 pub use readers::{Forge, UnknownForge};
 pub use source::{
     FetchRequest, FetchSource, Fetched, HttpSource, Reader, ReaderRequest, RenderRequest, Rendered,

@@ -7,11 +7,13 @@ use webtools_convert::Format;
 
 use super::contract::{AppRoute, FetchError, FetchInput, FetchOutput};
 use super::deadline::within_deadline;
+use super::last_read::LastRead;
 use super::page::{Bookmark, Findings, Page, Room, WindowSize};
 use super::source::{Pages, Wanted};
 use crate::Conversation;
 
 const TEXT_CHANGED: &str = "the text has changed, so offsets may have moved";
+const CHANGED_LATELY: &str = "the text changed a short while ago, so older offsets may have moved";
 const REDIRECTED_HERE: &str = "the redirect points to this place in the page";
 const FOUND_IN_FULL: &str = "the main content lacks this, so it is from format \"full\"";
 const AUTO_IS_CHEAPER: &str = "format \"auto\" gives this page's text in far fewer characters";
@@ -55,7 +57,31 @@ pub(super) struct Reading<'a> {
 }
 
 impl Reading<'_> {
-    pub(super) async fn read(mut self, part: Part) -> Result<FetchOutput, FetchError> {
+    /// For a call with no conversation, the tenant's marks stand in for its bookmarks.
+    pub(super) async fn read(
+        self,
+        part: Part,
+        last_read: &LastRead,
+    ) -> Result<FetchOutput, FetchError> {
+        let (window, caller) = (self.window, self.wanted.caller.clone());
+        if self.conversation.is_the_hosts() || !last_read.serves(&caller) {
+            return Ok(window.fit(self.read_in_conversation(part).await?));
+        }
+        let (url, is_at_offset) =
+            (self.wanted.url().to_owned(), matches!(part, Part::Window { offset: 1.. }));
+        let marks = last_read.at(&url, &caller).await;
+        let (followed, conversation) = (marks.to_follow(is_at_offset), &Conversation::new());
+        followed.iter().for_each(|bookmark| conversation.keep(bookmark.clone()));
+        let mut output = Reading { conversation, ..self }.read_in_conversation(part).await?;
+        let may_be_stale = is_at_offset && marks.has_changed_lately(&output.version);
+        output.notes.extend(may_be_stale.then(|| CHANGED_LATELY.into()));
+        let mut read = conversation.bookmarks();
+        read.retain(|bookmark| !followed.contains(bookmark));
+        last_read.keep(read, &url, marks, &caller).await;
+        Ok(window.fit(output))
+    }
+
+    async fn read_in_conversation(mut self, part: Part) -> Result<FetchOutput, FetchError> {
         let continues = part.continues();
         // Scripts can send their route away, so one that the model made up never reaches them.
         let url = self.wanted.key().url;
@@ -73,7 +99,7 @@ impl Reading<'_> {
         let mut output = self.cut(&page, &bookmark, part).await;
         output.notes.extend(page.is_html_source().then(|| AUTO_IS_CHEAPER.into()));
         output.notes.extend(has_moved.then(|| TEXT_CHANGED.into()));
-        Ok(self.window.fit(output))
+        Ok(output)
     }
 
     /// A model that asked for rendering need not say so again to read on, find, change format or
@@ -108,8 +134,7 @@ impl Reading<'_> {
             }
             _ => self.pages.current(wanted).await?,
         };
-        let bookmark =
-            Bookmark::new(wanted.as_met_by(&page).key(), page.final_url(), page.version());
+        let bookmark = Bookmark::new(wanted.as_met_by(&page).key(), page.final_url(), page.hash());
         Ok((page, bookmark))
     }
 
@@ -177,7 +202,7 @@ impl Reading<'_> {
 
     /// All of a page whose main content this is. If that fails, the main content must do.
     async fn full_page(&self, main: &Page, bookmark: &Bookmark) -> Option<Page> {
-        let deadline = self.wanted.deadline.checked_sub(MARGIN)?;
+        let deadline = self.wanted.deadline.earlier_by(MARGIN);
         let wanted =
             (main.is_main_content() && main.is_settled()).then(|| self.wanted_in_full())?;
         let full = within_deadline(deadline, None, self.pages.beside(bookmark, &wanted)).await;
@@ -190,7 +215,7 @@ impl Reading<'_> {
 
     fn taken_from(&self, full: &Page, mut output: FetchOutput) -> FetchOutput {
         output.notes.push(FOUND_IN_FULL.into());
-        let bookmark = Bookmark::new(self.wanted_in_full().key(), full.final_url(), full.version());
+        let bookmark = Bookmark::new(self.wanted_in_full().key(), full.final_url(), full.hash());
         output.notes.extend(self.remember(bookmark).then(|| TEXT_CHANGED.into()));
         output
     }

@@ -14,12 +14,14 @@ use super::contract::{
     description,
 };
 use super::deadline::within_deadline;
-use super::page::{Page, WindowSize};
+use super::last_read::LastRead;
+use super::page::{Page, Version, WindowSize};
 use super::reading::{Part, Reading};
 use super::source::{Pages, Wanted};
 use crate::definition::Label;
-use crate::policy::{Gate, check_form, parse_url, without_fragment};
-use crate::{Conversation, ToolDefinition, ToolKind};
+use crate::policy::{Caller, Gate, Hop, check_form, parse_url, without_fragment};
+use crate::scope::Budgets;
+use crate::{Conversation, Scope, ToolDefinition, ToolKind};
 
 const NO_BROWSER: &str = "not rendered, as this tool has no browser";
 
@@ -39,11 +41,14 @@ pub struct WebFetch {
     pub(crate) label: Label,
     pub(super) gate: Arc<Gate>,
     pub(super) pages: Pages,
+    pub(super) last_read: Arc<LastRead>,
+    pub(super) budgets: Arc<Budgets>,
     pub(super) window: WindowSize,
     pub(super) timeout: Duration,
     pub(super) has_browser: bool,
     pub(super) shows_images: bool,
     pub(crate) conversation: Conversation,
+    pub(crate) scope: Option<Scope>,
 }
 
 /// The form in which a caller wants a page.
@@ -60,7 +65,7 @@ impl WebFetch {
     }
 
     pub(crate) fn definition_beside(&self, search_name: Option<&str>) -> ToolDefinition {
-        let mut text = description(self.window.chars, self.gate.allowed_hosts(), search_name);
+        let mut text = description(self.window.chars, self.allowed_hosts(), search_name);
         if self.shows_images {
             text += " The URL of a PNG, JPEG, GIF or WebP gives the image.";
         }
@@ -71,6 +76,10 @@ impl WebFetch {
         }
     }
 
+    fn allowed_hosts(&self) -> Option<String> {
+        self.gate.allowed_hosts(self.scope.as_ref())
+    }
+
     pub(crate) fn with_default_window_bytes(self, bytes: usize) -> Self {
         Self { window: self.window.or_at_most(bytes), ..self }
     }
@@ -79,6 +88,12 @@ impl WebFetch {
     #[must_use]
     pub fn in_conversation(&self, conversation: &Conversation) -> Self {
         Self { conversation: conversation.clone(), ..self.clone() }
+    }
+
+    /// The same tool, with its connections and public pages, for one tenant in place of any other.
+    #[must_use]
+    pub fn in_scope(&self, scope: &Scope) -> Self {
+        Self { scope: Some(scope.clone()), ..self.clone() }
     }
 
     /// Answers a model's call. The arguments are a JSON object or its text.
@@ -114,12 +129,15 @@ impl WebFetch {
     async fn read(&self, url: &Url, form: Form, part: Part) -> Result<FetchOutput, FetchError> {
         let &Self { ref pages, ref conversation, window, has_browser, .. } = self;
         conversation.admit_fetch(url)?;
-        let read = |wanted| Reading { pages, conversation, window, has_browser, wanted }.read(part);
+        let spent = self.budgets.spend(self.scope.as_ref()).await;
+        spent.map_err(|time_left| FetchError::over_budget(without_fragment(url), time_left))?;
+        let reading = |wanted| Reading { pages, conversation, window, has_browser, wanted };
+        let read = |wanted| reading(wanted).read(part, &self.last_read);
         self.admitted(url, form, read).await
     }
 
-    /// A whole page's main content. This is the host's own read: the policy and the cache apply,
-    /// and a conversation's limits do not.
+    /// A whole page's main content. This is the host's own read: the policy, the cache and a scope's
+    /// hosts and credentials apply, and no budget or rule of a conversation does.
     ///
     /// # Errors
     ///
@@ -145,6 +163,31 @@ impl WebFetch {
     /// Any [`FetchError`].
     pub async fn rendered_page(&self, url: &str, format: Format) -> Result<Page, FetchError> {
         self.whole(url, Form { format, render: true }).await
+    }
+
+    /// The very text that an output was cut from, by its `url` and `version`, with no download.
+    /// `None` once that version has left the cache and the store, so take citations as calls end.
+    ///
+    /// ```no_run
+    /// # async fn demo(fetch: webtools_core::WebFetch) -> Result<(), Box<dyn std::error::Error>> {
+    /// let output = fetch.call(r#"{"url": "example.com/report.pdf", "find": "high water"}"#).await?;
+    /// if let Some(page) = fetch.page_version(&output.url, &output.version).await? {
+    ///     for citation in output.offsets().into_iter().filter_map(|range| page.cite(range)) {
+    ///         println!("{:?}: {}", citation.pdf_pages, citation.text);
+    ///     }
+    /// }
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The URL is malformed, or this caller may not read it.
+    pub async fn page_version(&self, url: &str, version: &str) -> Result<Option<Page>, FetchError> {
+        let cited = async |wanted| match Version::try_from(version.to_owned()) {
+            Ok(version) => Ok(self.pages.cited(version, &wanted).await),
+            Err(_) => Ok(None),
+        };
+        self.admitted(&well_formed(url)?, Form::default(), |wanted| cited(wanted)).await
     }
 
     async fn whole(&self, url: &str, form: Form) -> Result<Page, FetchError> {
@@ -173,21 +216,33 @@ impl WebFetch {
         Form { format, render }: Form,
         work: impl FnOnce(Wanted) -> Work,
     ) -> Result<T, FetchError> {
-        let (deadline, plain_url) = (Instant::now() + self.timeout, without_fragment(url));
+        let (caller, plain_url) = (Caller::new(self.scope.clone()), without_fragment(url));
+        let deadline = caller.clock.deadline(Instant::now() + self.timeout);
         let call = async {
-            let admission = self.gate.admit(url, None).await;
+            let admission = self.gate.admit(Hop::new(url, false), None, &caller).await;
             let pass = admission.map_err(|refusal| FetchError::refused(refusal, url, false))?;
             let pdf_page = url.fragment().and_then(PdfPage::in_fragment);
             let route =
                 AppRoute::of(url).filter(|route| self.has_browser || route.sheet().is_some());
             let render = render && self.has_browser;
-            work(Wanted { pass, format, pdf_page, route, render, deadline }).await
+            work(Wanted {
+                caller,
+                pass,
+                format,
+                pdf_page,
+                route,
+                render,
+                deadline: deadline.clone(),
+            })
+            .await
         };
-        let span = debug_span!("web_fetch", url = plain_url, %format);
+        let scope = self.scope.as_ref().map(Scope::name);
+        let span = debug_span!("web_fetch", url = plain_url, %format, scope);
         let log =
             |error: &FetchError| debug!(parent: &span, code = %error.code(), %error, "failed");
-        let timed = within_deadline(deadline, Some(plain_url), call).instrument(span.clone());
-        timed.await.map_err(|error| error.naming(self.gate.allowed_hosts())).inspect_err(log)
+        let timed =
+            within_deadline(deadline.clone(), Some(plain_url), call).instrument(span.clone());
+        timed.await.map_err(|error| error.naming(self.allowed_hosts())).inspect_err(log)
     }
 }
 

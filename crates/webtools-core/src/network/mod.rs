@@ -73,9 +73,12 @@ impl Network {
         self
     }
 
+    pub(crate) fn agent(&self) -> &str {
+        self.user_agent.as_deref().unwrap_or(USER_AGENT)
+    }
+
     /// A client that uses no proxy and follows no redirect.
     pub(crate) fn direct_client(&self) -> Result<ClientBuilder, BuildError> {
-        let user_agent = self.user_agent.as_deref().unwrap_or(USER_AGENT);
         let mut client = Client::builder()
             // Another crate in the build may have made native TLS the default.
             .tls_backend_rustls()
@@ -86,7 +89,7 @@ impl Network {
             .http1_ignore_invalid_headers_in_responses(true)
             .http1_max_headers(MOST_HEADERS)
             .http2_max_header_list_size(LARGEST_HTTP2_HEAD)
-            .user_agent(header_value(user_agent, Setting::UserAgent, "the user agent")?);
+            .user_agent(header_value(self.agent(), Setting::UserAgent, "the user agent")?);
         for pem in &self.root_certificates {
             let certificates = Certificate::from_pem_bundle(pem).ok().filter(|all| !all.is_empty());
             let error =

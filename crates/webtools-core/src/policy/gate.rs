@@ -1,4 +1,4 @@
-//! Puts a URL to the policy and the host's hook, and keeps what they said.
+//! Puts a URL to the caller's scope, the host's hook and the policy, in that order.
 
 use std::fmt;
 use std::panic::RefUnwindSafe;
@@ -6,7 +6,11 @@ use std::sync::Arc;
 
 use url::Url;
 
-use super::{Hop, Policy, PolicySettings, Refusal, UrlHook, Verdict, check_form};
+use super::hook::Hearing;
+use super::{
+    Caller, Hop, HostFilter, Policy, PolicySettings, Refusal, UrlHook, Verdict, check_form,
+};
+use crate::Scope;
 use crate::setting::BuildError;
 
 pub(crate) struct Gate {
@@ -39,50 +43,65 @@ impl Gate {
     }
 
     /// The allowed hosts, if they are few enough to tell a model and no hook may add to them.
-    pub(crate) fn allowed_hosts(&self) -> Option<String> {
-        self.policy.hosts.short_list().filter(|_| !self.has_hook())
+    pub(crate) fn allowed_hosts(&self, scope: Option<&Scope>) -> Option<String> {
+        let any = HostFilter::default();
+        let own = if self.has_hook() { &any } else { &self.policy.hosts };
+        own.narrowed_by(scope.map_or(&any, Scope::hosts)).short_list()
     }
 
-    /// Judges whether a URL may be read. `from` is the URL that led here.
+    /// Judges whether a URL may be read, and adds that to the caller's trail. `from` is the URL
+    /// that led here.
     pub(crate) async fn admit(
-        self: &Arc<Self>,
-        url: &Url,
-        from: Option<&Url>,
-    ) -> Result<Pass, Refusal> {
-        self.admit_hop(Hop::new(url, from.is_some()), from).await
-    }
-
-    pub(crate) async fn admit_hop(
         self: &Arc<Self>,
         hop: Hop,
         from: Option<&Url>,
+        caller: &Caller,
     ) -> Result<Pass, Refusal> {
-        let url = hop.target();
-        check_form(url, from)?;
-        let verdict = self.ask(&hop).await;
-        match verdict {
-            Verdict::Allow => {}
-            Verdict::Refuse => return Err(Refusal::Hook),
-            Verdict::Defer => self.policy.check_lists(url)?,
-        }
-        Ok(Pass { gate: Arc::clone(self), hop, verdict })
+        check_form(hop.target(), from)?;
+        let ruling = self.rule(&hop, caller).await;
+        let verdict = ruling.clone().unwrap_or(Verdict::Refuse);
+        caller.trail().record_verdict(self, &hop, verdict, caller);
+        ruling.map(|verdict| Pass { gate: Arc::clone(self), hop, verdict })
     }
 
-    async fn ask(&self, hop: &Hop) -> Verdict {
-        match &self.hook {
-            Some(hook) => hook.judge(hop).await,
-            None => Verdict::Defer,
+    pub(super) async fn rule(
+        self: &Arc<Self>,
+        hop: &Hop,
+        caller: &Caller,
+    ) -> Result<Verdict, Refusal> {
+        if let Some(scope) = &caller.scope {
+            scope.hosts().check(hop.target()).map_err(Refusal::by_scope)?;
         }
+        let verdict = self.ask(hop, caller).await?;
+        if verdict == Verdict::Defer {
+            self.policy.check_lists(hop.target())?;
+        }
+        Ok(verdict)
+    }
+
+    async fn ask(self: &Arc<Self>, hop: &Hop, caller: &Caller) -> Result<Verdict, Refusal> {
+        let Some(hook) = &self.hook else { return Ok(Verdict::Defer) };
+        if let Some(ruling) = caller.recall(self, hop) {
+            return ruling;
+        }
+        let hearing = Arc::new(Hearing::new(caller));
+        let ruling = match hook.judge(&hop.at(&hearing)).await {
+            Verdict::Refuse => Err(Refusal::Hook(hearing.reason())),
+            verdict => Ok(verdict),
+        };
+        if hearing.has_waited() {
+            caller.remember(self, hop, ruling.clone());
+        }
+        ruling
     }
 }
 
-/// One caller's leave to read one URL. It travels with the request, so that a hook, which may be
-/// asking a person, is asked once.
+/// One caller's leave to read one URL. It travels with the request, so that a hook is asked once.
 #[derive(Clone)]
 pub(crate) struct Pass {
-    gate: Arc<Gate>,
+    pub(super) gate: Arc<Gate>,
     hop: Hop,
-    verdict: Verdict,
+    pub(super) verdict: Verdict,
 }
 
 impl Pass {
@@ -95,14 +114,17 @@ impl Pass {
         Arc::ptr_eq(&self.gate, gate) && self.hop.url() == url
     }
 
+    /// Leave to read a page is leave to read the rules of its origin.
+    pub(crate) fn for_robots_txt(&self) -> Self {
+        let mut url = self.hop.target().clone();
+        url.set_path("/robots.txt");
+        url.set_query(None);
+        Self { hop: Hop::new(&url, self.hop.is_redirect()), ..self.clone() }
+    }
+
     /// Whether the hook lifted the address rules.
     pub(crate) fn is_exempt(&self) -> bool {
         self.verdict == Verdict::Allow
-    }
-
-    /// Whether another caller might be told something else.
-    pub(crate) fn is_personal(&self) -> bool {
-        self.gate.has_hook()
     }
 
     /// Judges whether the host, as written, may be connected to.
@@ -113,48 +135,10 @@ impl Pass {
             self.gate.policy.check_destination(self.hop.target())
         }
     }
-
-    /// Whether this caller would be told the same at every step of a trail.
-    pub(crate) async fn covers(&self, trail: &Trail) -> bool {
-        for step in &trail.0 {
-            let is_own = self.is_for(&step.gate, step.hop.url());
-            let verdict = if is_own { self.verdict } else { step.gate.ask(&step.hop).await };
-            if verdict != step.verdict {
-                return false;
-            }
-        }
-        true
-    }
 }
 
 impl fmt::Debug for Pass {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.verdict.fmt(f)
-    }
-}
-
-/// What the hook said on the way to a page. It is the only part of a policy that can change its
-/// mind, or tell callers apart.
-#[derive(Clone, Default)]
-pub(crate) struct Trail(Vec<Pass>);
-
-impl Trail {
-    pub(crate) fn record(&mut self, pass: &Pass) {
-        let is_same = |step: &Pass| {
-            pass.is_for(&step.gate, step.hop.url())
-                && (step.hop.is_redirect(), step.verdict) == (pass.hop.is_redirect(), pass.verdict)
-        };
-        if pass.is_personal() && !self.0.iter().any(is_same) {
-            self.0.push(pass.clone());
-        }
-    }
-
-    pub(crate) fn extend(&mut self, other: &Self) {
-        other.0.iter().for_each(|pass| self.record(pass));
-    }
-
-    /// About how much memory it holds.
-    pub(crate) fn weight(&self) -> usize {
-        self.0.iter().map(|pass| size_of::<Pass>() + pass.hop.url().len()).sum()
     }
 }

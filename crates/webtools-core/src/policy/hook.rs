@@ -1,7 +1,14 @@
 //! The host's own say on each URL.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
 use async_trait::async_trait;
 use url::Url;
+
+use super::Caller;
+use crate::Scope;
+use crate::text::one_line;
 
 /// Sees every call's URL and every redirect before it is requested. A caller that gets a stored page,
 /// or one that another caller downloaded, is asked about that page's redirects too. Any
@@ -21,7 +28,8 @@ use url::Url;
 /// ```
 #[async_trait]
 pub trait UrlHook: Send + Sync + 'static {
-    /// Decides on one URL. The time taken counts toward the call's deadline.
+    /// Decides on one URL. The time taken counts toward the call's deadline, but for what is spent
+    /// [off the clock](Hop::off_the_clock).
     async fn judge(&self, hop: &Hop) -> Verdict;
 }
 
@@ -37,9 +45,9 @@ impl<F: Fn(&Hop) -> Verdict + Send + Sync + 'static> UrlHook for F {
 #[non_exhaustive]
 pub enum Verdict {
     /// Lifts the host and address rules for this URL alone. The rules on scheme, credentials and
-    /// https to http still hold.
+    /// https to http still hold, and so do the host lists of a [`Scope`].
     Allow,
-    /// Refuses the URL.
+    /// Refuses the URL. [`Hop::refuse`] gives this with a reason.
     Refuse,
     /// Leaves the URL to the built-in rules.
     Defer,
@@ -51,17 +59,50 @@ pub struct Hop {
     url: Url,
     is_redirect: bool,
     is_from_page: bool,
+    /// Only while it is before a hook.
+    hearing: Option<Arc<Hearing>>,
+}
+
+/// What a hook is told, and what it says, beside the URL and its verdict.
+#[derive(Debug)]
+pub(super) struct Hearing {
+    caller: Caller,
+    reason: OnceLock<String>,
+    has_waited: AtomicBool,
+}
+
+impl Hearing {
+    pub(super) fn new(caller: &Caller) -> Self {
+        Self { caller: caller.clone(), reason: OnceLock::new(), has_waited: false.into() }
+    }
+
+    pub(super) fn reason(&self) -> Option<String> {
+        self.reason.get().filter(|reason| !reason.is_empty()).cloned()
+    }
+
+    pub(super) fn has_waited(&self) -> bool {
+        self.has_waited.load(Ordering::Relaxed)
+    }
 }
 
 impl Hop {
     pub(crate) fn new(url: &Url, is_redirect: bool) -> Self {
         let mut url = url.clone();
         url.set_fragment(None);
-        Self { url, is_redirect, is_from_page: false }
+        Self { url, is_redirect, is_from_page: false, hearing: None }
     }
 
     pub(crate) fn of_page(url: &Url) -> Self {
         Self { is_from_page: true, ..Self::new(url, true) }
+    }
+
+    pub(super) fn at(&self, hearing: &Arc<Hearing>) -> Self {
+        Self { hearing: Some(Arc::clone(hearing)), ..self.clone() }
+    }
+
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        (&self.url, self.is_redirect, self.is_from_page)
+            == (&other.url, other.is_redirect, other.is_from_page)
     }
 
     pub(crate) fn target(&self) -> &Url {
@@ -103,5 +144,49 @@ impl Hop {
     /// and each also counts as a redirect.
     pub fn is_from_page(&self) -> bool {
         self.is_from_page
+    }
+
+    /// For a [`UrlHook`], whose call this is. Layers and readers are not told, since what they do
+    /// goes into pages that scopes share.
+    pub fn scope(&self) -> Option<&Scope> {
+        self.hearing.as_ref()?.caller.scope.as_ref()
+    }
+
+    /// For a [`UrlHook`], a refusal with words to follow "this URL is not allowed, because". The
+    /// model reads them as trusted text, so they must quote neither a page nor anything private.
+    #[must_use = "return it from the hook"]
+    pub fn refuse(&self, reason: impl AsRef<str>) -> Verdict {
+        if let Some(hearing) = &self.hearing {
+            hearing.reason.get_or_init(|| one_line(reason.as_ref()).trim_end_matches('.').into());
+        }
+        Verdict::Refuse
+    }
+
+    /// For a [`UrlHook`], waits without spending the call's deadline, as for a person's approval.
+    /// Nothing but cancelling the call limits the wait, so give it a timeout of its own. A verdict
+    /// that was waited for stands for the rest of its call.
+    ///
+    /// ```
+    /// use webtools_core::async_trait;
+    /// use webtools_core::policy::{Hop, UrlHook, Verdict};
+    ///
+    /// struct AskFirst;
+    ///
+    /// #[async_trait]
+    /// impl UrlHook for AskFirst {
+    ///     async fn judge(&self, hop: &Hop) -> Verdict {
+    ///         if hop.is_from_page() || hop.off_the_clock(user_approves(hop.url())).await {
+    ///             Verdict::Defer
+    ///         } else {
+    ///             hop.refuse("the user declined it")
+    ///         }
+    ///     }
+    /// }
+    /// # async fn user_approves(_: &str) -> bool { true }
+    /// ```
+    pub async fn off_the_clock<T>(&self, wait: impl Future<Output = T>) -> T {
+        let Some(hearing) = &self.hearing else { return wait.await };
+        hearing.has_waited.store(true, Ordering::Relaxed);
+        hearing.caller.clock.stop_for(wait).await
     }
 }

@@ -128,6 +128,22 @@ impl HostFilter {
         (1..=LONGEST).contains(&list.len()).then_some(list)
     }
 
+    /// What both filters allow.
+    pub(crate) fn narrowed_by(&self, other: &Self) -> Self {
+        let allowed = match (&self.allowed, &other.allowed) {
+            (Some(own), Some(others)) => {
+                let is_covered = |it: &Pattern, by: &[Pattern]| by.iter().any(|by| by.covers(it));
+                let mut both: Vec<_> =
+                    own.iter().filter(|it| is_covered(it, others)).cloned().collect();
+                let is_new = |it: &&Pattern| is_covered(it, own) && !is_covered(it, &both);
+                both.extend(others.iter().filter(is_new).cloned().collect::<Vec<_>>());
+                Some(both)
+            }
+            (own, others) => own.as_ref().or(others.as_ref()).cloned(),
+        };
+        Self { allowed, blocked: [&self.blocked[..], &other.blocked].concat() }
+    }
+
     /// The same filter, for one domain and its subdomains alone. `None` if it allows none of them.
     pub(crate) fn within(&self, site: &str) -> Option<Self> {
         let all = [Pattern::Exactly(site.to_owned()), Pattern::Under(site.to_owned())];
@@ -227,6 +243,24 @@ mod tests {
                 let expected = wide.check(&url).is_ok() && (host == site || is_under(host, site));
                 let passes = wide.within(site).is_some_and(|narrow| narrow.check(&url).is_ok());
                 assert_eq!(passes, expected, "{host} in {site}, under {allowed} less {blocked}");
+            }
+        }
+    }
+
+    #[test]
+    fn two_filters_allow_what_each_does() {
+        let lists = ["*", "", "a.com", "*.a.com", "*.x.a.com b.com", "x.a.com *.b.com"];
+        let filters = lists.map(|allowed| ["", "y.x.a.com"].map(|it| filter(allowed, it).unwrap()));
+        let filters = filters.as_flattened();
+        for (one, other) in filters.iter().flat_map(|a| filters.iter().map(move |b| (a, b))) {
+            for host in ["a.com", "x.a.com", "y.x.a.com", "z.x.a.com", "b.com", "c.b.com"] {
+                let url = format!("https://{host}/").parse().unwrap();
+                let expected = one.check(&url).and(other.check(&url)).is_ok();
+                assert_eq!(
+                    one.narrowed_by(other).check(&url).is_ok(),
+                    expected,
+                    "{one:?} {other:?}"
+                );
             }
         }
     }

@@ -7,16 +7,20 @@
 //! [`Lookup`].
 
 mod address;
+mod caller;
 mod gate;
 mod hook;
 mod hosts;
 mod lookup;
 mod rules;
 mod target;
+mod trail;
 
-pub(crate) use gate::{Gate, Pass, Trail};
+pub(crate) use caller::Caller;
+pub(crate) use gate::{Gate, Pass};
 pub use hook::{Hop, UrlHook, Verdict};
 pub(crate) use hosts::HostFilter;
 pub use lookup::{Lookup, StaticLookup, SystemLookup};
 pub(crate) use rules::{Policy, PolicySettings, Refusal, check_form};
 pub(crate) use target::{MAX_URL_CHARS, before_fragment, parse_url, without_fragment};
+pub(crate) use trail::{StoredStep, Trail};

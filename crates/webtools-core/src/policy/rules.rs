@@ -14,38 +14,48 @@ use crate::setting::{BuildError, Setting};
 const PRIVATE_DOMAINS: &[&str] = &["localhost", "internal", "local"];
 
 /// Why a URL may not be read. `Display` is for the operator.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Refusal {
     Malformed,
     TooLong,
     Scheme,
     Credentials,
     Downgrade,
-    Hook,
+    /// With any reason for the model.
+    Hook(Option<String>),
     Blocked,
     NotAllowed,
+    BlockedInScope,
+    NotAllowedInScope,
     PrivateName,
     PrivateNameWithoutRange,
     Address(IpAddr, &'static str),
 }
 
 impl Refusal {
+    pub(super) fn by_scope(self) -> Self {
+        if self == Self::Blocked { Self::BlockedInScope } else { Self::NotAllowedInScope }
+    }
+
     /// A model is not told which rule refused a host, nor what its name resolved to.
-    pub(crate) fn for_model(self) -> String {
+    pub(crate) fn for_model(&self) -> String {
         match self {
             Self::Malformed
             | Self::TooLong
             | Self::Scheme
             | Self::Credentials
             | Self::Downgrade => self.to_string(),
+            Self::Hook(Some(reason)) => reason.clone(),
             _ => "it is outside what this tool may read".into(),
         }
     }
 
-    pub(crate) fn setting(self) -> Option<Setting> {
+    pub(crate) fn setting(&self) -> Option<Setting> {
         match self {
-            Self::Blocked => Some(Setting::BlockedHosts),
-            Self::NotAllowed | Self::PrivateName => Some(Setting::AllowedHosts),
+            Self::Blocked | Self::BlockedInScope => Some(Setting::BlockedHosts),
+            Self::NotAllowed | Self::NotAllowedInScope | Self::PrivateName => {
+                Some(Setting::AllowedHosts)
+            }
             Self::PrivateNameWithoutRange | Self::Address(..) => Some(Setting::AllowedNets),
             _ => None,
         }
@@ -60,7 +70,10 @@ impl fmt::Display for Refusal {
             Self::Scheme => f.write_str("it is not http or https"),
             Self::Credentials => f.write_str("it holds a user name or password"),
             Self::Downgrade => f.write_str("it goes from https to plain http"),
-            Self::Hook => f.write_str("the URL hook refused it"),
+            Self::Hook(None) => f.write_str("the URL hook refused it"),
+            Self::Hook(Some(reason)) => write!(f, "the URL hook refused it, because {reason}"),
+            Self::BlockedInScope => f.write_str("its host is blocked in the caller's scope"),
+            Self::NotAllowedInScope => f.write_str("the caller's scope does not allow its host"),
             Self::Blocked => f.write_str("its host is blocked"),
             Self::NotAllowed => f.write_str("its host is not among the allowed ones"),
             Self::PrivateName => f.write_str(
@@ -210,7 +223,7 @@ mod tests {
             let (allowed_hosts, allowed_nets) = (Some(list(hosts)), list(nets));
             let settings = PolicySettings { allowed_hosts, allowed_nets, ..Default::default() };
             let verdict = Policy::new(&settings).unwrap().check_name("wiki.corp.internal");
-            assert_eq!(verdict.map_err(Refusal::setting), expected, "{hosts} {nets}");
+            assert_eq!(verdict.map_err(|it| it.setting()), expected, "{hosts} {nets}");
         }
     }
 

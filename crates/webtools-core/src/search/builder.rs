@@ -7,10 +7,12 @@ use std::time::Duration;
 use super::reading::ResultReader;
 use super::tool::{Searcher, WebSearch};
 use super::{NAME, SearchService, SearchSource, locale};
-use crate::WebFetch;
 use crate::definition::Label;
 use crate::policy::HostFilter;
+use crate::scope::Budgets;
 use crate::setting::{BuildError, Setting, check_timeout, require};
+use crate::store::{GuardedStore, Store};
+use crate::{ToolKind, WebFetch};
 
 /// How many results a model gets, and the most that it can ask for.
 pub const DEFAULT_MAX_RESULTS: usize = 5;
@@ -32,6 +34,7 @@ pub struct WebSearchBuilder {
     country: Option<String>,
     language: Option<String>,
     reader: Option<ResultReader>,
+    store: Option<Arc<dyn Store>>,
 }
 
 impl WebSearch {
@@ -67,6 +70,7 @@ impl WebSearch {
             country: None,
             language: None,
             reader: None,
+            store: None,
         }
     }
 }
@@ -132,6 +136,11 @@ impl WebSearchBuilder {
         Self { reader: (count > 0).then(|| ResultReader { fetch: fetch.clone(), count }), ..self }
     }
 
+    /// Shares scopes' budgets with other replicas. No query or result is stored.
+    pub fn store(self, store: impl Store) -> Self {
+        Self { store: Some(Arc::new(store)), ..self }
+    }
+
     /// Checks the settings and makes the tool.
     ///
     /// # Errors
@@ -162,6 +171,7 @@ impl WebSearchBuilder {
         let language = self.language.as_deref().map(locale::language).transpose()?;
         let conversation =
             reader.as_ref().map(|it| it.fetch.conversation.clone()).unwrap_or_default();
+        let store = self.store.map(|store| GuardedStore::new(store, timeout));
         let searcher = Searcher {
             source,
             hosts,
@@ -171,8 +181,9 @@ impl WebSearchBuilder {
             country,
             language,
             reader,
+            budgets: Budgets::new(ToolKind::Search, store),
         };
-        Ok(WebSearch { label, searcher: Arc::new(searcher), conversation })
+        Ok(WebSearch { label, searcher: Arc::new(searcher), conversation, scope: None })
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use futures_util::future::join_all;
 
 use super::{SearchItem, SearchOutput};
-use crate::{Conversation, WebFetch};
+use crate::{Conversation, Scope, WebFetch};
 
 /// Most pages come in a second or two, and a model waits for the slowest.
 const READING_TIME: Duration = Duration::from_secs(8);
@@ -21,10 +21,12 @@ impl ResultReader {
         &self,
         output: &mut SearchOutput,
         conversation: &Conversation,
+        scope: Option<&Scope>,
         deadline: Instant,
     ) {
-        let (fetch, deadline) =
-            (self.fetch.in_conversation(conversation), deadline.min(Instant::now() + READING_TIME));
+        let mut fetch = self.fetch.in_conversation(conversation);
+        fetch.scope = scope.cloned().or(fetch.scope);
+        let deadline = deadline.min(Instant::now() + READING_TIME);
         let query = output.metadata.corrected_query.as_ref().unwrap_or(&output.metadata.query);
         let is_operator = |word: &&str| {
             word.starts_with('-')

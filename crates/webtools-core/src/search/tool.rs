@@ -14,7 +14,8 @@ use super::source::within_deadline;
 use super::{SearchError, SearchInput, SearchItem, SearchOutput, SearchRequest, SearchSource};
 use crate::definition::Label;
 use crate::policy::{HostFilter, MAX_URL_CHARS};
-use crate::{Conversation, ToolDefinition, ToolKind};
+use crate::scope::Budgets;
+use crate::{Conversation, Scope, ToolDefinition, ToolKind};
 
 const ANY_AGE: &str = "this source cannot filter by recency, so results may be older";
 const WHOLE_SITE: &str = "site takes only a domain, so all of it was searched";
@@ -36,6 +37,7 @@ pub struct WebSearch {
     pub(crate) label: Label,
     pub(super) searcher: Arc<Searcher>,
     pub(super) conversation: Conversation,
+    pub(crate) scope: Option<Scope>,
 }
 
 pub(super) struct Searcher {
@@ -47,6 +49,7 @@ pub(super) struct Searcher {
     pub(super) country: Option<String>,
     pub(super) language: Option<String>,
     pub(super) reader: Option<ResultReader>,
+    pub(super) budgets: Budgets,
 }
 
 impl WebSearch {
@@ -56,8 +59,9 @@ impl WebSearch {
     }
 
     pub(crate) fn definition_beside(&self, fetch_name: Option<&str>) -> ToolDefinition {
-        let Searcher { max_results, reader, hosts, .. } = &*self.searcher;
-        let text = description(*max_results, reader.is_some(), hosts.short_list(), fetch_name);
+        let Searcher { max_results, reader, .. } = &*self.searcher;
+        let text =
+            description(*max_results, reader.is_some(), self.hosts().short_list(), fetch_name);
         self.label.define::<SearchSchema>(ToolKind::Search, text)
     }
 
@@ -65,6 +69,17 @@ impl WebSearch {
     #[must_use]
     pub fn in_conversation(&self, conversation: &Conversation) -> Self {
         Self { conversation: conversation.clone(), ..self.clone() }
+    }
+
+    /// The same tool, with its connections, for one tenant in place of any other.
+    #[must_use]
+    pub fn in_scope(&self, scope: &Scope) -> Self {
+        Self { scope: Some(scope.clone()), ..self.clone() }
+    }
+
+    fn hosts(&self) -> HostFilter {
+        let own = &self.searcher.hosts;
+        self.scope.as_ref().map_or_else(|| own.clone(), |scope| own.narrowed_by(scope.hosts()))
     }
 
     /// Answers a model's call. The arguments are a JSON object or its text.
@@ -83,10 +98,10 @@ impl WebSearch {
     /// Any [`SearchError`].
     pub async fn search(&self, input: SearchInput) -> Result<SearchOutput, SearchError> {
         let (query, site) = (input.checked_query()?, input.checked_site()?);
-        let searcher = &*self.searcher;
-        let narrowed = site.as_ref().map(|site| searcher.hosts_within(&site.domain)).transpose()?;
-        let hosts = narrowed.as_ref().unwrap_or(&searcher.hosts);
+        let (searcher, scope) = (&*self.searcher, self.scope.as_ref());
+        let hosts = &site.iter().try_fold(self.hosts(), |all, site| within(&all, &site.domain))?;
         self.conversation.admit_search()?;
+        searcher.budgets.spend(scope).await.map_err(SearchError::over_budget)?;
         let deadline = Instant::now() + searcher.timeout;
         let request = SearchRequest {
             query: query.to_owned(),
@@ -102,8 +117,12 @@ impl WebSearch {
         let span = debug_span!("web_search", query, limit = request.limit);
         let log =
             |error: &SearchError| debug!(parent: &span, code = %error.code(), %error, "failed");
-        let mut output =
-            searcher.search(request, hosts).instrument(span.clone()).await.inspect_err(log)?;
+        let source = scope.and_then(Scope::search_source).unwrap_or(&*searcher.source);
+        let mut output = searcher
+            .search(source, request, hosts)
+            .instrument(span.clone())
+            .await
+            .inspect_err(log)?;
         let notes = [
             (input.recency.is_some() && output.metadata.recency.is_none(), ANY_AGE),
             (site.as_ref().is_some_and(|site| site.had_path), WHOLE_SITE),
@@ -115,30 +134,34 @@ impl WebSearch {
         output.notes.extend(notes.into_iter().filter(|it| it.0).map(|it| it.1.to_owned()));
         self.conversation.saw_results(&output);
         if let Some(reader) = &searcher.reader {
-            reader.add_passages(&mut output, &self.conversation, deadline).instrument(span).await;
+            reader
+                .add_passages(&mut output, &self.conversation, scope, deadline)
+                .instrument(span)
+                .await;
             self.conversation.saw_results(&output);
         }
         Ok(output)
     }
 }
 
-impl Searcher {
-    fn hosts_within(&self, site: &str) -> Result<HostFilter, SearchError> {
-        self.hosts.within(site).ok_or_else(|| {
-            let hosts = self.hosts.short_list().map(|hosts| format!(", which is only {hosts}"));
-            let problem =
-                format!("`site` is outside what this tool may search{}", hosts.unwrap_or_default());
-            SearchError::invalid_input(problem)
-        })
-    }
+fn within(hosts: &HostFilter, site: &str) -> Result<HostFilter, SearchError> {
+    hosts.within(site).ok_or_else(|| {
+        let hosts = hosts.short_list().map(|hosts| format!(", which is only {hosts}"));
+        let problem =
+            format!("`site` is outside what this tool may search{}", hosts.unwrap_or_default());
+        SearchError::invalid_input(problem)
+    })
+}
 
+impl Searcher {
     async fn search(
         &self,
+        source: &dyn SearchSource,
         request: SearchRequest,
         hosts: &HostFilter,
     ) -> Result<SearchOutput, SearchError> {
         let (started, query, limit) = (Instant::now(), request.query.clone(), request.limit);
-        let mut output = within_deadline(request.deadline, self.source.search(request)).await?;
+        let mut output = within_deadline(request.deadline, source.search(request)).await?;
         output.items =
             output.items.into_iter().filter_map(|item| admit(item, hosts)).take(limit).collect();
         output.metadata.query = query;

@@ -49,12 +49,18 @@ pub enum FetchErrorCode {
     /// The lookup, the connection or TLS failed, or the body was cut short.
     #[serde(rename = "web_fetch_unavailable")]
     Unavailable,
-    /// The conversation has made all the fetches that it may.
+    /// The conversation or the scope has made all the fetches that it may.
     #[serde(rename = "web_fetch_budget_spent")]
     BudgetSpent,
     /// Neither the host nor an earlier result showed the conversation this URL.
     #[serde(rename = "web_fetch_unseen_url")]
     UnseenUrl,
+    /// The site's robots.txt disallows the URL or a redirect, or could not be read.
+    #[serde(rename = "web_fetch_disallowed_by_robots")]
+    DisallowedByRobots,
+    /// The host's turn would not come within the deadline.
+    #[serde(rename = "web_fetch_rate_limited")]
+    RateLimited,
     /// A code that this release does not know, read from stored data. A [`FetchError`] that is
     /// saved again keeps the original.
     #[serde(rename = "web_fetch_unknown", other)]
@@ -109,12 +115,14 @@ fn named<T: DeserializeOwned>(name: &str) -> Option<T> {
 }
 
 impl FetchError {
-    /// A failure with a message for the operator. Timeouts and unavailable sites start retryable.
+    /// A failure with a message for the operator. Timeouts, unavailable sites and rate limits
+    /// start retryable.
     pub fn new(code: FetchErrorCode, message: impl Into<String>) -> Self {
+        use FetchErrorCode::{RateLimited, Timeout, Unavailable};
         Self(Box::new(Details {
             code: name_of(code),
             message: message.into(),
-            retryable: matches!(code, FetchErrorCode::Timeout | FetchErrorCode::Unavailable),
+            retryable: matches!(code, Timeout | Unavailable | RateLimited),
             status: None,
             url: None,
             content_type: None,
@@ -137,6 +145,16 @@ impl FetchError {
     pub(crate) fn unseen(url: &str) -> Self {
         let message = "neither the host nor an earlier result showed this URL";
         Self::new(FetchErrorCode::UnseenUrl, message).with_url(url)
+    }
+
+    pub(crate) fn over_budget(url: &str, time_left: Duration) -> Self {
+        Self::new(
+            FetchErrorCode::BudgetSpent,
+            "the scope has made all of its fetches for the period",
+        )
+        .with_reason("all the fetches that are allowed for now have been used")
+        .with_retry_after(time_left)
+        .with_url(url)
     }
 
     pub(crate) fn http(status: u16) -> Self {
@@ -211,6 +229,11 @@ impl FetchError {
         self
     }
 
+    pub(crate) fn for_client(&self) -> Self {
+        let details = Details::clone(&self.0);
+        Self(Box::new(Details { message: self.render(), cause: None, setting: None, ..details }))
+    }
+
     /// The kind of failure.
     pub fn code(&self) -> FetchErrorCode {
         named(&self.0.code).unwrap_or(FetchErrorCode::Unknown)
@@ -246,7 +269,7 @@ impl FetchError {
         named(self.0.setting.as_deref()?)
     }
 
-    /// How long the server, or a layer, asked the caller to wait.
+    /// How long the server, a layer or a budget asked the caller to wait.
     pub fn retry_after(&self) -> Option<Duration> {
         self.0.retry_after.map(Duration::from_secs)
     }

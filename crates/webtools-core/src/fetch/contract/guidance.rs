@@ -65,6 +65,8 @@ fn usual_problem(code: Code) -> &'static str {
         Code::Unavailable => "the site could not be reached",
         Code::BudgetSpent => "this conversation has used all of its fetches",
         Code::UnseenUrl => "this URL has not appeared in the conversation",
+        Code::DisallowedByRobots => "the site's robots.txt does not allow reading this page",
+        Code::RateLimited => "this site may not be asked again so soon",
         Code::Unknown => "the page could not be read",
     }
 }

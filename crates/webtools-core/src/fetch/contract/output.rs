@@ -1,6 +1,7 @@
 //! The host's typed result.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use webtools_convert::{Format, Image, Metadata, Via};
@@ -70,6 +71,25 @@ pub struct FetchOutput {
     /// The image at the URL, if the host allows [`images`](crate::fetch::WebFetchBuilder::images).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub image: Option<Image>,
+    /// A hash of the whole content, the same in every process and release. Offsets count in that
+    /// text, which [`page_version`](crate::WebFetch::page_version) gives. Empty in an output that
+    /// version 0.1 stored.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub version: String,
+    /// Whether the content came from memory or the store, with no new download of its body.
+    #[serde(default)]
+    pub cached: bool,
+}
+
+impl FetchOutput {
+    /// Where the text that the model read stands in the whole content: the window, or each passage.
+    pub fn offsets(&self) -> Vec<Range<usize>> {
+        let passages = self.matches.iter().map(|it| (it.offset, &it.content));
+        let parts = [(self.offset, &self.content)].into_iter().chain(passages);
+        let range =
+            |(start, text): (usize, &String)| start..start.saturating_add(text.chars().count());
+        parts.map(range).filter(|range| !range.is_empty()).collect()
+    }
 }
 
 /// An entry of a page's outline.

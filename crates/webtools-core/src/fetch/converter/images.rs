@@ -46,6 +46,10 @@ impl Converter for WithImages {
         true
     }
 
+    fn identity(&self) -> String {
+        format!("images beside {}", self.0.identity())
+    }
+
     fn check_setup(&self) -> Result<(), BuildError> {
         self.0.check_setup()
     }

@@ -3,14 +3,16 @@
 //! A file's size says little about its cost, so each document gets a short trial. One that outlasts
 //! it moves to the slow lane. If that is full, it is stopped, and starts again when there is room.
 
+use std::collections::HashMap;
 use std::num::NonZero;
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, PoisonError, Weak, mpsc};
 use std::time::Duration;
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::local::on_own_thread;
 use super::{ConvertRequest, Kind};
+use crate::scope::Tenant;
 
 /// A page of this size converts in a few tens of milliseconds.
 const LARGEST_QUICK_BODY: usize = 500_000;
@@ -18,22 +20,47 @@ const LARGEST_QUICK_BODY: usize = 500_000;
 /// Enough for a PDF of about a hundred pages.
 const TRIAL: Duration = Duration::from_millis(500);
 
-/// Three queues, each as wide as the machine.
+/// Three queues. In each, one tenant has as many places as the machine has cores, and one more is
+/// kept for the others.
 #[derive(Clone, Debug)]
 pub(super) struct Lanes {
-    quick: Arc<Semaphore>,
-    trial: Arc<Semaphore>,
-    slow: Arc<Semaphore>,
+    quick: Arc<Lane>,
+    trial: Arc<Lane>,
+    slow: Arc<Lane>,
+}
+
+#[derive(Debug)]
+struct Lane {
+    width: usize,
+    places: Arc<Semaphore>,
+    /// A tenant queues for its own share first, so few of its calls are ever ahead of another's.
+    shares: Mutex<HashMap<Tenant, Weak<Semaphore>>>,
 }
 
 /// A conversion's room in a lane, which it keeps until its work has stopped.
 #[derive(Clone)]
-pub(super) struct Place(Arc<Mutex<OwnedSemaphorePermit>>);
+pub(super) struct Place(Arc<Mutex<[OwnedSemaphorePermit; 2]>>);
 
-impl Place {
-    async fn in_lane(lane: &Arc<Semaphore>) -> Self {
-        let permit = Arc::clone(lane).acquire_owned().await.expect("the lanes are never closed");
-        Self(Arc::new(Mutex::new(permit)))
+impl Lane {
+    async fn enter(&self, tenant: &Tenant) -> Place {
+        let wait = async |room: Arc<Semaphore>| room.acquire_owned().await.expect("none is closed");
+        let permits = [wait(self.share(tenant)).await, wait(Arc::clone(&self.places)).await];
+        Place(Arc::new(Mutex::new(permits)))
+    }
+
+    fn try_enter(&self, tenant: &Tenant) -> Option<[OwnedSemaphorePermit; 2]> {
+        let own = self.share(tenant).try_acquire_owned().ok()?;
+        Some([own, Arc::clone(&self.places).try_acquire_owned().ok()?])
+    }
+
+    fn share(&self, tenant: &Tenant) -> Arc<Semaphore> {
+        let mut shares = self.shares.lock().unwrap_or_else(PoisonError::into_inner);
+        shares.get(tenant).and_then(Weak::upgrade).unwrap_or_else(|| {
+            shares.retain(|_, share| share.strong_count() > 0);
+            let share = Arc::new(Semaphore::new(self.width));
+            shares.insert(tenant.clone(), Arc::downgrade(&share));
+            share
+        })
     }
 }
 
@@ -45,7 +72,8 @@ impl Default for Lanes {
 
 impl Lanes {
     fn of_width(width: usize) -> Self {
-        let lane = || Arc::new(Semaphore::new(width));
+        let places = || Arc::new(Semaphore::new(width + 1));
+        let lane = || Arc::new(Lane { width, places: places(), shares: Mutex::default() });
         Self { quick: lane(), trial: lane(), slow: lane() }
     }
 
@@ -55,24 +83,25 @@ impl Lanes {
         request: &ConvertRequest,
         work: impl Fn(Place) -> F,
     ) -> F::Output {
+        let tenant = &request.tenant;
         let is_page = !matches!(request.kind(), Kind::Document | Kind::Binary);
         if is_page && request.bytes().len() <= LARGEST_QUICK_BODY {
-            return work(Place::in_lane(&self.quick).await).await;
+            return work(self.quick.enter(tenant).await).await;
         }
         {
-            let place = Place::in_lane(&self.trial).await;
+            let place = self.trial.enter(tenant).await;
             let mut attempt = std::pin::pin!(work(place.clone()));
             tokio::select! {
                 biased;
                 outcome = &mut attempt => return outcome,
                 () = end_of_trial() => {}
             }
-            if let Ok(permit) = Arc::clone(&self.slow).try_acquire_owned() {
-                *place.0.lock().unwrap_or_else(PoisonError::into_inner) = permit;
+            if let Some(permits) = self.slow.try_enter(tenant) {
+                *place.0.lock().unwrap_or_else(PoisonError::into_inner) = permits;
                 return attempt.await;
             }
         }
-        work(Place::in_lane(&self.slow).await).await
+        work(self.slow.enter(tenant).await).await
     }
 }
 
@@ -86,7 +115,8 @@ async fn end_of_trial() {
 mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering};
 
-    use futures_util::future::join3;
+    use futures_util::FutureExt;
+    use futures_util::future::{join_all, join3};
     use tokio::sync::watch;
 
     use super::*;
@@ -105,5 +135,21 @@ mod tests {
         assert_eq!(join3(long(), long(), short).await, (true, true, true));
         // The first long one moved over as it ran, and the second had to start again.
         assert_eq!(starts.into_inner(), 3);
+    }
+
+    #[tokio::test]
+    async fn one_tenants_backlog_keeps_no_other_waiting() {
+        let (lanes, mut busy) = (Lanes::of_width(2), ConvertRequest::new(*b"text"));
+        let quiet = busy.clone();
+        busy.tenant = Some("busy".into());
+        let starts = AtomicUsize::new(0);
+        let stuck = async |_place| {
+            starts.fetch_add(1, Ordering::Relaxed);
+            std::future::pending::<()>().await;
+        };
+        let mut backlog = std::pin::pin!(join_all((0..20).map(|_| lanes.run(&busy, stuck))));
+        assert!(backlog.as_mut().now_or_never().is_none());
+        assert_eq!(lanes.run(&quiet, async |_place| "done").now_or_never(), Some("done"));
+        assert_eq!(starts.load(Ordering::Relaxed), 2);
     }
 }

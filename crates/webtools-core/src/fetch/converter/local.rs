@@ -40,6 +40,10 @@ impl Converter for LocalConverter {
         });
         Ok(converted.await??)
     }
+
+    fn identity(&self) -> String {
+        if cfg!(feature = "documents") { "local" } else { "local, with no documents" }.into()
+    }
 }
 
 pub(in crate::fetch) async fn on_own_thread<T: Send + 'static>(

@@ -24,6 +24,7 @@ use webtools_convert::{Converted, ErrorKind, Format, Kind};
 pub use workers_ai::{WorkersAiConverter, WorkersAiConverterBuilder};
 
 use crate::fetch::contract::{DEFAULT_TIMEOUT, FetchError, FetchErrorCode, PdfPage};
+use crate::scope::Tenant;
 use crate::{BuildError, Setting};
 
 /// Converts one body. To handle some types yourself, hold a [`LocalConverter`] and pass it the rest.
@@ -37,6 +38,13 @@ pub trait Converter: Send + Sync + 'static {
     /// downloaded. A wrapper passes this on.
     fn takes_images(&self) -> bool {
         false
+    }
+
+    /// Names the converter, with any setting that changes its text. Through a
+    /// [store](crate::store), tools share pages only if theirs are the same. The default is the
+    /// type's name, and a wrapper adds that of what it wraps.
+    fn identity(&self) -> String {
+        std::any::type_name::<Self>().to_owned()
     }
 
     /// Called when the tool is built. A wrapper passes this on.
@@ -59,6 +67,10 @@ impl<C: Converter + ?Sized> Converter for Arc<C> {
         (**self).takes_images()
     }
 
+    fn identity(&self) -> String {
+        (**self).identity()
+    }
+
     fn check_setup(&self) -> Result<(), BuildError> {
         (**self).check_setup()
     }
@@ -71,6 +83,8 @@ pub struct ConvertRequest {
     bytes: Bytes,
     /// The kind, beside the type that it was judged under, since a wrapper may change that.
     sniffed: OnceLock<(Option<String>, Kind)>,
+    /// Whose turn in the queue it takes.
+    pub(super) tenant: Tenant,
     /// Set by an [`OcrConverter`], for the converter that does the reading.
     #[cfg(feature = "ocr")]
     ocr: Option<webtools_convert::Tesseract>,
@@ -95,6 +109,7 @@ impl ConvertRequest {
         Self {
             bytes: bytes.into().into(),
             sniffed: OnceLock::new(),
+            tenant: None,
             #[cfg(feature = "ocr")]
             ocr: None,
             content_type: None,

@@ -107,6 +107,10 @@ impl<C: Converter> Converter for OcrConverter<C> {
         true
     }
 
+    fn identity(&self) -> String {
+        format!("OCR in {} after {}", self.languages, self.inner.identity())
+    }
+
     fn check_setup(&self) -> Result<(), BuildError> {
         self.tesseract().and_then(|_| self.inner.check_setup())
     }

@@ -3,15 +3,15 @@
 use std::{fmt, future, io};
 
 use futures_util::{StreamExt, stream};
-use http::Version;
 use http::header::{CONTENT_ENCODING, CONTENT_LENGTH, TRANSFER_ENCODING};
+use http::{HeaderValue, Version};
 use reqwest::Response;
 use tracing::{Instrument, debug_span};
 use url::Url;
 use webtools_convert::{Kind, SNIFF_BYTES, sniff};
 
 use super::coding::{self, Chunks};
-use super::{Allowance, Head};
+use super::{Allowance, Head, credential};
 use crate::cause;
 use crate::fetch::contract::{
     DEFAULT_MAX_BYTES, DEFAULT_MAX_DOCUMENT_BYTES, FetchError, FetchErrorCode,
@@ -118,6 +118,8 @@ pub(in crate::fetch) struct Body {
     chunks: Chunks,
     limits: BodyLimits,
     allowance: Option<Allowance>,
+    /// Those that the request carried.
+    pub(super) credentials: Vec<HeaderValue>,
     declared_bytes: u64,
     /// Whether nothing but the connection's end marks the body's.
     is_open_ended: bool,
@@ -159,6 +161,7 @@ impl Body {
                 chunks,
                 limits,
                 allowance: None,
+                credentials: Vec::new(),
                 declared_bytes,
                 is_open_ended,
                 bytes,
@@ -171,6 +174,11 @@ impl Body {
     pub(in crate::fetch) fn uncut(self) -> Self {
         let limits = BodyLimits { text: self.limits.binary, reject_oversize: true, ..self.limits };
         Self { limits, ..self }
+    }
+
+    /// For a file with a limit of its own, in place of the host's.
+    pub(in crate::fetch) fn limited_to(self, bytes: usize) -> Self {
+        Self { limits: BodyLimits { text: bytes, binary: bytes, ..self.limits }, ..self }
     }
 
     pub(in crate::fetch) fn charged_to(self, allowance: &Allowance) -> Self {
@@ -187,7 +195,11 @@ impl Body {
         let reading = self.read_within_limit(head.header("content-type"), max_bytes, accept);
         let read = reading.instrument(debug_span!("body", status = head.status())).await;
         let (kind, is_truncated) = read.map_err(|error| head.explain(error))?;
-        let Self { bytes: body, ended_abruptly, .. } = self;
+        let Self { bytes: mut body, ended_abruptly, credentials, .. } = self;
+        // A document would be broken by it.
+        if !matches!(kind, Kind::Document | Kind::Binary) {
+            credentials.iter().for_each(|credential| credential::redact(&mut body, credential));
+        }
         Ok(Download { head, redirects: Vec::new(), body, kind, is_truncated, ended_abruptly })
     }
 

@@ -1,7 +1,5 @@
 //! One download's hops: for each, the policy, then the layers, then the connection.
 
-use std::time::Instant;
-
 use bytes::Bytes;
 use http::header::{ACCEPT_ENCODING, ACCEPT_LANGUAGE, CONTENT_TYPE, COOKIE, RANGE};
 use http::{HeaderMap, HeaderValue};
@@ -13,8 +11,9 @@ use super::cookies::Cookies;
 use super::request::header;
 use super::transport::{Connection, Failure};
 use super::{Body, DownloadRequest, Downloader, Head, HopRequest, Method, coding};
+use crate::clock::Deadline;
 use crate::fetch::contract::{FetchError, FetchErrorCode};
-use crate::policy::{Hop, Pass, Refusal, Trail, without_fragment};
+use crate::policy::{Caller, Hop, Pass, Refusal, without_fragment};
 use crate::setting::Setting;
 
 /// The caller's headers that cannot be credentials, and so may follow a redirect anywhere.
@@ -22,12 +21,13 @@ const PORTABLE_HEADERS: &[&str] = &["accept", "accept-language", "content-type",
 
 pub(in crate::fetch) struct Chain<'a> {
     downloader: &'a Downloader,
+    caller: Caller,
     /// With the last fragment that a redirect named.
     url: Url,
     method: Method,
     headers: HeaderMap,
     body: Option<Bytes>,
-    deadline: Instant,
+    deadline: Deadline,
     led_from: Option<Url>,
     follows_redirects: bool,
     is_for_page: bool,
@@ -37,7 +37,7 @@ pub(in crate::fetch) struct Chain<'a> {
     visits: Vec<Visit>,
     /// How many of the visits were left for another URL.
     redirects: usize,
-    trail: Trail,
+    max_redirects: usize,
 }
 
 /// Coming back to a URL is no loop if there is a new cookie to show it.
@@ -52,7 +52,7 @@ impl<'a> Chain<'a> {
     pub(in crate::fetch) fn new(
         downloader: &'a Downloader,
         request: DownloadRequest,
-        deadline: Instant,
+        deadline: Deadline,
     ) -> Result<Self, FetchError> {
         let parse = |url: &str| {
             let invalid =
@@ -64,6 +64,7 @@ impl<'a> Chain<'a> {
         let headers = request.headers.iter().map(|(name, value)| header(name, value));
         Ok(Self {
             downloader,
+            caller: downloader.caller(),
             url,
             method: request.method,
             headers: headers.collect::<Result<_, _>>()?,
@@ -76,7 +77,7 @@ impl<'a> Chain<'a> {
             cookies: Cookies::default(),
             visits: Vec::new(),
             redirects: 0,
-            trail: Trail::default(),
+            max_redirects: downloader.shared.max_redirects,
         })
     }
 
@@ -84,6 +85,11 @@ impl<'a> Chain<'a> {
     pub(in crate::fetch) fn with_pass(self, pass: Option<Pass>) -> Self {
         let pass = pass.filter(|pass| pass.is_for(self.downloader.gate(), self.url()));
         Self { pass, ..self }
+    }
+
+    /// For a file that a standard says how far to follow, in place of the host's limit.
+    pub(in crate::fetch) fn with_max_redirects(self, max_redirects: usize) -> Self {
+        Self { max_redirects, ..self }
     }
 
     /// Marks the request as one that a rendered page made.
@@ -108,10 +114,6 @@ impl<'a> Chain<'a> {
     /// The URLs that led to the current one.
     pub(in crate::fetch) fn redirects(&self) -> Vec<String> {
         self.visits[..self.redirects].iter().map(|visit| visit.url.clone()).collect()
-    }
-
-    pub(in crate::fetch) fn trail(&self) -> &Trail {
-        &self.trail
     }
 
     /// Puts the current URL to the policy, which is then not asked again when it is sent.
@@ -147,7 +149,9 @@ impl<'a> Chain<'a> {
             outcome => outcome,
         };
         let response = response.map_err(|failure| failure.into_error().or_url(self.url()))?;
-        let (head, body) = Body::split(response, &self.url, self.downloader.shared.limits);
+        let (head, mut body) = Body::split(response, &self.url, self.downloader.shared.limits);
+        body.credentials = self.credentials().values().cloned().collect();
+        self.caller.trail().stays_here |= head.forbids_storing();
         for layer in self.downloader.shared.layers[self.downloader.first_layer..].iter().rev() {
             layer.after(pass.hop(), &head).await.map_err(|error| error.or_url(self.url()))?;
         }
@@ -190,7 +194,7 @@ impl<'a> Chain<'a> {
     fn check_progress(&self, next: &Url) -> Result<(), FetchError> {
         let error = |message| FetchError::new(FetchErrorCode::TooManyRedirects, message);
         let visit = self.visit(next);
-        let limit = self.downloader.shared.max_redirects;
+        let limit = self.max_redirects;
         if self.visits.contains(&visit) {
             Err(error(format!("the redirects loop back to {}", visit.url)))
         } else if self.visits.len() > limit {
@@ -206,13 +210,24 @@ impl<'a> Chain<'a> {
         let (gate, from) = (self.downloader.gate(), self.led_from.as_ref());
         let admission = match self.pass.take() {
             Some(pass) => Ok(pass),
-            None if self.is_for_page => gate.admit_hop(Hop::of_page(&self.url), from).await,
-            None => gate.admit(&self.url, from).await,
+            None if self.is_for_page => {
+                gate.admit(Hop::of_page(&self.url), from, &self.caller).await
+            }
+            None => gate.admit(Hop::new(&self.url, from.is_some()), from, &self.caller).await,
         };
         let pass = admission.map_err(refused)?;
         pass.check_destination().map_err(refused)?;
-        self.trail.record(&pass);
         Ok(pass)
+    }
+
+    /// The tool's for the current URL, and over them the scope's.
+    fn credentials(&self) -> HeaderMap {
+        let of_scope = self.caller.scope.iter().flat_map(|it| it.credentials().for_url(&self.url));
+        let mut headers = HeaderMap::new();
+        for (name, value) in self.downloader.shared.credentials.for_url(&self.url).chain(of_scope) {
+            headers.insert(name, value);
+        }
+        headers
     }
 
     async fn exchange(
@@ -224,13 +239,15 @@ impl<'a> Chain<'a> {
     ) -> Result<Response, Failure> {
         let shared = &self.downloader.shared;
         let mut request = HopRequest {
-            hop: pass.hop().clone(),
+            pass: pass.clone(),
             method: self.method,
             headers: self.own_headers(extra_headers),
-            deadline: self.deadline,
-            downloader: self.downloader.clone(),
+            has_layers_header: false,
+            deadline: self.deadline.clone(),
+            tenant: self.caller.tenant(),
+            downloader: self.downloader.for_caller(self.caller.aside()),
         };
-        request.headers.extend(shared.credentials.for_url(&self.url));
+        request.headers.extend(self.credentials());
         for (nth, layer) in shared.layers.iter().enumerate().skip(self.downloader.first_layer) {
             request.downloader.first_layer = nth + 1;
             layer.before(&mut request).await?;
@@ -238,9 +255,11 @@ impl<'a> Chain<'a> {
         // Any header of a layer's may be a credential too, which a page's scripts must not get to use.
         if self.is_for_page {
             request.headers = self.own_headers(extra_headers);
+        } else if request.has_layers_header {
+            self.caller.trail().stays_here = true;
         }
         add_cookies(&mut request.headers, cookies);
-        let sent = shared.transport.send(pass, request, self.body.clone(), connection);
+        let sent = shared.transport.send(request, self.body.clone(), connection);
         sent.instrument(debug_span!("request", url = self.url())).await
     }
 

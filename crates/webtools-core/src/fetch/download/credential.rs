@@ -1,23 +1,30 @@
 //! The host's headers for particular origins.
 
 use http::{HeaderName, HeaderValue};
+use memchr::memmem;
+use serde::Serialize;
 use url::{Origin, Url};
 
 use super::request::header;
 use crate::setting::{BuildError, Setting};
 
+/// A shorter value could be an ordinary word of the page.
+const SHORTEST_SECRET: usize = 12;
+const IN_PLACE_OF_A_SECRET: &[u8] = b"[credential]";
+
 /// As the host gave it.
-pub(in crate::fetch) struct Credential {
-    pub(in crate::fetch) origin: String,
-    pub(in crate::fetch) header: String,
-    pub(in crate::fetch) value: String,
+#[derive(Serialize)]
+pub(crate) struct Credential {
+    pub(crate) origin: String,
+    pub(crate) header: String,
+    pub(crate) value: String,
 }
 
-pub(super) struct Credentials(Vec<(Origin, HeaderName, HeaderValue)>);
+pub(crate) struct Credentials(Vec<(Origin, HeaderName, HeaderValue)>);
 
 impl Credentials {
     /// No error quotes a setting, since a slip could have put the secret in any of them.
-    pub(super) fn new(credentials: &[Credential]) -> Result<Self, BuildError> {
+    pub(crate) fn new(credentials: &[Credential]) -> Result<Self, BuildError> {
         let error = |message: &str| BuildError::new(Setting::OriginCredential, message);
         let checked = credentials.iter().map(|credential| {
             let origin = origin(&credential.origin).ok_or_else(|| {
@@ -33,10 +40,26 @@ impl Credentials {
         checked.collect::<Result<_, _>>().map(Self)
     }
 
-    pub(super) fn for_url(&self, url: &Url) -> impl Iterator<Item = (HeaderName, HeaderValue)> {
+    pub(crate) fn for_url(&self, url: &Url) -> impl Iterator<Item = (HeaderName, HeaderValue)> {
         let own = self.0.iter().filter(|(origin, ..)| *origin == url.origin());
         own.map(|(_, name, value)| (name.clone(), value.clone()))
     }
+}
+
+/// Takes a credential out of a body that repeats it, as error pages and debugging endpoints do.
+pub(super) fn redact(body: &mut Vec<u8>, credential: &HeaderValue) {
+    // What comes before the last space is a scheme, such as `Bearer`.
+    let secret = credential.as_bytes().rsplit(|&byte| byte == b' ').next().unwrap_or_default();
+    if secret.len() < SHORTEST_SECRET || memmem::find(body, secret).is_none() {
+        return;
+    }
+    let (mut redacted, mut done) = (Vec::with_capacity(body.len()), 0);
+    for at in memmem::find_iter(body, secret) {
+        redacted.extend([&body[done..at], IN_PLACE_OF_A_SECRET].concat());
+        done = at + secret.len();
+    }
+    redacted.extend(&body[done..]);
+    *body = redacted;
 }
 
 fn origin(written: &str) -> Option<Origin> {

@@ -7,15 +7,18 @@ use async_trait::async_trait;
 use http::HeaderMap;
 
 use super::{Downloader, Head, Method, request};
+use crate::clock::Deadline;
 use crate::fetch::contract::FetchError;
-use crate::policy::Hop;
+use crate::policy::{Hop, Pass};
+use crate::scope::Tenant;
 
 /// Runs around each request that is really sent, redirects and retries included, once the policy
 /// has allowed its URL. It can add headers, wait, or refuse. Any
 /// `Fn(&mut HopRequest) -> Result<(), FetchError>` is a layer.
 ///
 /// A stored page sends no request, and all callers of a tool share its pages. What depends on who
-/// is calling therefore belongs in a [`UrlHook`](crate::policy::UrlHook), not in a layer.
+/// is calling therefore belongs in a [`Scope`](crate::Scope) or a
+/// [`UrlHook`](crate::policy::UrlHook), not in a layer.
 ///
 /// ```
 /// use webtools_core::WebFetch;
@@ -55,17 +58,19 @@ where
 
 /// One request that is about to be sent. `Debug` shows no header.
 pub struct HopRequest {
-    pub(super) hop: Hop,
+    pub(in crate::fetch) pass: Pass,
     pub(super) method: Method,
     pub(super) headers: HeaderMap,
-    pub(super) deadline: Instant,
+    pub(super) has_layers_header: bool,
+    pub(super) deadline: Deadline,
+    pub(in crate::fetch) tenant: Tenant,
     pub(super) downloader: Downloader,
 }
 
 impl HopRequest {
     /// Where it goes. A layer cannot change that, since the policy has judged it.
     pub fn hop(&self) -> &Hop {
-        &self.hop
+        self.pass.hop()
     }
 
     /// Its method.
@@ -75,11 +80,12 @@ impl HopRequest {
 
     /// When the download ends, so that a layer can refuse a wait that would outlast it.
     pub fn deadline(&self) -> Instant {
-        self.deadline
+        self.deadline.at()
     }
 
     /// Sets a header for this hop alone, in place of any of that name. It may be a credential, so
-    /// it is not sent with a request that comes [from a page](Hop::is_from_page).
+    /// it is not sent with a request that comes [from a page](Hop::is_from_page), and a page
+    /// that was read with it is not put in the [store](crate::store).
     ///
     /// # Errors
     ///
@@ -87,11 +93,12 @@ impl HopRequest {
     pub fn set_header(&mut self, name: &str, value: &str) -> Result<(), FetchError> {
         let (name, value) = request::header(name, value)?;
         self.headers.insert(name, value);
+        self.has_layers_header = true;
         Ok(())
     }
 
     /// For what the layer must read first, such as a site's rules. Its requests pass the policy
-    /// and the layers after this one.
+    /// and the layers after this one, under no scope.
     pub fn downloader(&self) -> &Downloader {
         &self.downloader
     }
@@ -101,7 +108,7 @@ impl fmt::Debug for HopRequest {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("HopRequest")
             .field("method", &self.method)
-            .field("url", &self.hop.url())
+            .field("url", &self.hop().url())
             .finish_non_exhaustive()
     }
 }

@@ -39,9 +39,9 @@ pub(super) use body::Body;
 use body::BodyLimits;
 pub use body::Download;
 pub(super) use chain::Chain;
-pub(super) use credential::Credential;
-use credential::Credentials;
+pub(crate) use credential::{Credential, Credentials};
 pub use head::Head;
+pub(super) use head::forbids_storing;
 use http::HeaderValue;
 pub use layer::{HopLayer, HopRequest};
 pub use request::{DownloadRequest, Method};
@@ -49,8 +49,9 @@ use transport::Transport;
 
 use super::contract::{DEFAULT_MAX_REDIRECTS, FetchError};
 use super::deadline::within_deadline;
+use crate::digest::Digest;
 use crate::network::{Network, header_value};
-use crate::policy::{Gate, Lookup, SystemLookup};
+use crate::policy::{Caller, Gate, Lookup, SystemLookup};
 use crate::setting::{BuildError, Setting, require};
 
 /// The Fetch standard's limit, which browsers follow.
@@ -66,6 +67,15 @@ pub(super) struct DownloadSettings {
     pub(super) reject_oversize: bool,
     pub(super) max_redirects: usize,
     pub(super) language: String,
+}
+
+impl DownloadSettings {
+    /// All of them that can change what a URL gives.
+    pub(super) fn digest(&self) -> Digest {
+        let limits = (self.max_bytes, self.reject_oversize, self.max_redirects);
+        let headers = (&self.language, self.network.agent(), &self.credentials);
+        Digest::of((limits, headers, self.trust_proxy_dns))
+    }
 }
 
 impl Default for DownloadSettings {
@@ -93,6 +103,8 @@ pub struct Downloader {
     shared: Arc<Shared>,
     /// A layer's own downloads start after it, so that it cannot call itself.
     first_layer: usize,
+    /// The call that it works for. With none, each download is a call of its own.
+    caller: Option<Caller>,
 }
 
 struct Shared {
@@ -124,7 +136,23 @@ impl Downloader {
             gate,
             timeout,
         };
-        Ok(Self { shared: Arc::new(shared), first_layer: 0 })
+        Ok(Self { shared: Arc::new(shared), first_layer: 0, caller: None })
+    }
+
+    pub(super) fn for_caller(&self, caller: Caller) -> Self {
+        Self {
+            shared: Arc::clone(&self.shared),
+            first_layer: self.first_layer,
+            caller: Some(caller),
+        }
+    }
+
+    pub(super) fn caller(&self) -> Caller {
+        self.caller.clone().unwrap_or_default()
+    }
+
+    pub(super) fn timeout(&self) -> Duration {
+        self.shared.timeout
     }
 
     pub(super) fn gate(&self) -> &Arc<Gate> {
@@ -147,8 +175,9 @@ impl Downloader {
     /// is over the host's limit and may not be cut, or no whole response came.
     pub async fn download(&self, request: DownloadRequest) -> Result<Download, FetchError> {
         let deadline = request.deadline.unwrap_or_else(|| Instant::now() + self.shared.timeout);
-        let max_bytes = request.max_bytes;
-        let mut chain = Chain::new(self, request, deadline)?;
+        let (max_bytes, caller) = (request.max_bytes, self.caller());
+        let (deadline, downloader) = (caller.clock.deadline(deadline), self.for_caller(caller));
+        let mut chain = Chain::new(&downloader, request, deadline.clone())?;
         let url = chain.url().to_owned();
         let download = async {
             let (head, body) = chain.finish().await?;

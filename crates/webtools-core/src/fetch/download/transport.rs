@@ -16,7 +16,7 @@ use super::{DownloadSettings, HopRequest};
 use crate::cause;
 use crate::fetch::contract::{FetchError, FetchErrorCode};
 use crate::network::{self, Fault, FaultKind, Network, Proxies};
-use crate::policy::{Gate, Hop, Pass, Refusal};
+use crate::policy::{Gate, Hop, Refusal};
 use crate::setting::{BuildError, Setting};
 
 const NETWORK_REFUSED: &str = "the network refused the request";
@@ -89,11 +89,11 @@ impl Transport {
 
     pub(super) async fn send(
         &self,
-        pass: &Pass,
         request: HopRequest,
         body: Option<Bytes>,
         connection: Connection,
     ) -> Result<Response, Failure> {
+        let HopRequest { pass, method, headers, .. } = request;
         let (hop, url) = (pass.hop(), pass.hop().target());
         let proxy = self.proxies.address_for(url);
         let client = match proxy {
@@ -105,8 +105,7 @@ impl Transport {
             None => self.client(Route::Direct, connection),
         };
         let client = client.map_err(|error| unavailable(error.to_string()))?;
-        let request =
-            client.request(request.method.on_the_wire(), hop.url()).headers(request.headers);
+        let request = client.request(method.on_the_wire(), hop.url()).headers(headers);
         let sent = body.into_iter().fold(request, reqwest::RequestBuilder::body).send();
         match (sent.await, proxy) {
             (Ok(response), Some(proxy))
@@ -199,7 +198,7 @@ fn is_unanswered(error: &reqwest::Error) -> bool {
 
 fn refusal_in(error: &(dyn Error + 'static), hop: &Hop) -> Option<FetchError> {
     let refusal = cause::chain(error).find_map(|error| error.downcast_ref::<Refusal>())?;
-    Some(FetchError::refused(*refusal, hop.target(), hop.is_redirect()))
+    Some(FetchError::refused(refusal.clone(), hop.target(), hop.is_redirect()))
 }
 
 fn login_wanted(proxy: &str) -> FetchError {

@@ -36,7 +36,7 @@ impl Index {
         let text = converted.content.as_str();
         let mut index = Self {
             markup,
-            version: Version::of(text),
+            version: Version::of(converted),
             total_chars: text.chars().count(),
             outline: Vec::new(),
             sections: Sections::default(),

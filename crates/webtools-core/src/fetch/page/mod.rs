@@ -1,12 +1,14 @@
 //! A whole converted page, and the ways to read part of it.
 
 mod blocks;
+mod citation;
 mod find;
 mod fragment;
 mod index;
 mod json;
 mod lines;
 mod sections;
+mod stored;
 mod titles;
 mod version;
 mod window;
@@ -17,8 +19,10 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use blocks::Markup;
+pub use citation::Citation;
 pub(super) use find::{Findings, Room};
 use index::Index;
+pub(super) use stored::StoredPage;
 use tokio::task::JoinError;
 pub use version::Validators;
 pub(crate) use version::{Bookmark, PageKey, Version};
@@ -65,6 +69,8 @@ pub struct Page {
     pub(super) is_html: bool,
     /// Whether a browser was asked for it, with whatever outcome. Only then does its route count.
     pub(super) is_scripted: bool,
+    /// Whether this caller got it with no new download of its body.
+    pub(super) is_cached: bool,
     /// The host's setting that would read more of it.
     pub(super) setting: Option<Setting>,
 }
@@ -90,6 +96,7 @@ impl Page {
             trail: Trail::default(),
             is_html: false,
             is_scripted: false,
+            is_cached: false,
             setting: None,
         }
     }
@@ -241,7 +248,12 @@ impl Page {
             || (anchors.contains_key(&page.to_string()) && !pages_awaiting_ocr.contains(&page.0))
     }
 
-    pub(super) fn version(&self) -> Version {
+    /// A hash of the whole content, as in [`FetchOutput::version`](super::FetchOutput::version).
+    pub fn version(&self) -> String {
+        self.hash().into()
+    }
+
+    pub(super) fn hash(&self) -> Version {
         self.index().version
     }
 

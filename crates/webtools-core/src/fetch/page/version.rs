@@ -1,9 +1,10 @@
 //! Telling pages, and the versions of one page, apart.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hasher;
 
 use serde::{Deserialize, Serialize};
-use webtools_convert::Format;
+use siphasher::sip::SipHasher13;
+use webtools_convert::{Converted, Format, Image};
 
 /// Identifies a stored copy of a page.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,9 +35,12 @@ pub(crate) struct PageKey {
 pub(crate) struct Version(u64);
 
 impl Version {
-    pub(super) fn of(text: &str) -> Self {
-        let mut hasher = DefaultHasher::new();
-        text.hash(&mut hasher);
+    /// Saved conversations hold these, so the hash must never change.
+    pub(super) fn of(Converted { content, image, .. }: &Converted) -> Self {
+        let mut hasher = SipHasher13::new();
+        hasher.write(content.as_bytes());
+        hasher.write(&[0xff]);
+        hasher.write(image.as_ref().map_or(&[], Image::bytes));
         Self(hasher.finish())
     }
 }
@@ -56,13 +60,13 @@ impl TryFrom<String> for Version {
 }
 
 /// The version of a page that a conversation's offsets count in.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Bookmark {
     #[serde(flatten)]
     pub(crate) key: PageKey,
     /// Where it redirected to. The model reads that URL in the header, and may continue with it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    final_url: Option<String>,
+    pub(crate) final_url: Option<String>,
     pub(crate) version: Version,
 }
 
@@ -73,6 +77,12 @@ impl Bookmark {
 
     pub(crate) fn is_for(&self, key: &PageKey) -> bool {
         (self.key.format, self.key.render) == (key.format, key.render) && self.is_at(&key.url)
+    }
+
+    /// Whether both are of one page in one form, by whichever URLs they came to it.
+    pub(crate) fn is_for_same_page(&self, other: &Self) -> bool {
+        let ends_at = other.final_url.clone().unwrap_or_else(|| other.key.url.clone());
+        self.is_for(&other.key) || self.is_for(&PageKey { url: ends_at, ..other.key.clone() })
     }
 
     pub(crate) fn is_at(&self, url: &str) -> bool {

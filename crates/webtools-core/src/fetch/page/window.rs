@@ -107,6 +107,8 @@ impl Page {
             section_end: None,
             setting: self.setting,
             image: self.converted.image.clone(),
+            version: self.version(),
+            cached: self.is_cached,
         }
     }
 }

@@ -1,18 +1,20 @@
 //! Where pages come from. A source owns the I/O.
 
-mod flights;
+mod cache;
 mod http;
-mod memory;
 mod pages;
 mod request;
 mod response;
+mod wanted;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-pub(super) use pages::{Pages, Wanted};
+pub(super) use cache::{Cache, Sharing};
+pub(super) use pages::Pages;
 pub use request::FetchRequest;
+pub(super) use wanted::Wanted;
 
 pub(super) use self::http::successful;
 pub use self::http::{HttpSource, Reader, ReaderRequest, RenderRequest, Rendered, Renderer};
@@ -20,6 +22,9 @@ use super::contract::FetchError;
 use super::page::Page;
 
 /// Gives whole pages. The tool adds windows, `find`, the cache and the deadline.
+///
+/// A wrapper passes on the request that it was given, which carries the caller's
+/// [`Scope`](crate::Scope), and leaves caching to the tool, which knows whose each page is.
 ///
 /// ```
 /// use webtools_core::fetch::{FetchError, FetchRequest, FetchSource, Fetched, HttpSource, Page};

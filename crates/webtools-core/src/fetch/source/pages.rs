@@ -1,8 +1,7 @@
-//! A tool's pages: from memory, from a download under way, or from its source.
+//! A tool's pages: from its cache, from a download under way, or from its source.
 //!
-//! Each tool has its own, so a page never crosses from one policy to another. Within a tool, the
-//! hook may tell callers apart, so each caller's pass must cover the way to a page that it did not
-//! fetch alone.
+//! Scopes and the hook tell callers apart, so a caller gets a page that it did not fetch alone only
+//! if it could have gone the same way to it.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -10,58 +9,29 @@ use std::time::{Duration, Instant};
 use futures_util::FutureExt;
 use webtools_convert::{Format, Via};
 
-use super::flights::Flights;
-use super::memory::{Freshness, Memory};
+use super::cache::{Cache, Freshness};
 use super::response::{Relay, Response};
-use super::{FetchRequest, FetchSource, Fetched};
-use crate::fetch::contract::{AppRoute, FetchError, FetchErrorCode, PdfPage};
-use crate::fetch::page::{Bookmark, Page, PageKey};
-use crate::policy::Pass;
+use super::{FetchRequest, FetchSource, Fetched, Wanted};
+use crate::digest::Digest;
+use crate::fetch::contract::{FetchError, FetchErrorCode, PdfPage};
+use crate::fetch::download::forbids_storing;
+use crate::fetch::page::{Bookmark, Page, PageKey, Version};
+use crate::flights::{Flights, Landing};
+use crate::policy::{Caller, Trail};
 
 /// A waiter with less time than this left does not start a download of its own.
 const SHORTEST_ATTEMPT: Duration = Duration::from_millis(250);
 
-/// The page that one caller wants, and its leave to read it.
-#[derive(Clone)]
-pub(in crate::fetch) struct Wanted {
-    pub(in crate::fetch) pass: Pass,
-    pub(in crate::fetch) format: Format,
-    pub(in crate::fetch) pdf_page: Option<PdfPage>,
-    /// Only a route that a browser or a reader could follow.
-    pub(in crate::fetch) route: Option<AppRoute>,
-    /// Only a tool with a browser is asked to render.
-    pub(in crate::fetch) render: bool,
-    pub(in crate::fetch) deadline: Instant,
-}
-
-impl Wanted {
-    pub(in crate::fetch) fn key(&self) -> PageKey {
-        let url = AppRoute::add_to(self.url(), self.route.as_ref());
-        PageKey { url, format: self.format, render: self.render }
-    }
-
-    /// The same wish, less what turned out to have no bearing on this page.
-    pub(in crate::fetch) fn as_met_by(&self, page: &Page) -> Self {
-        if page.is_scripted { self.clone() } else { self.plain() }
-    }
-
-    fn plain(&self) -> Self {
-        Self { route: None, render: false, ..self.clone() }
-    }
-
-    fn url(&self) -> &str {
-        self.pass.hop().url()
-    }
-}
+type Outcome = Result<Page, FetchError>;
 
 #[derive(Clone)]
 pub(in crate::fetch) struct Pages(Arc<Shared>);
 
 struct Shared {
     source: Arc<dyn FetchSource>,
-    /// `None` if the host turned the cache off, and with it the sharing of downloads.
-    memory: Option<Memory>,
-    flights: Flights<FlightKey, Result<Page, FetchError>>,
+    /// With no cache, no download is shared either.
+    cache: Option<Cache>,
+    flights: Flights<FlightKey, (Outcome, Trail)>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -69,25 +39,21 @@ struct FlightKey {
     page: PageKey,
     pdf_page: Option<PdfPage>,
     is_exempt: bool,
+    owner: Option<Digest>,
 }
 
 /// What a source may start from.
 #[derive(Clone)]
 enum Start {
     /// An earlier version, if there is one, to ask whether it still holds.
-    Stale(Option<Page>),
-    /// The response behind the page in another format, and how long that holds.
-    Kept(Arc<Response>, Freshness),
+    Stale(Option<Box<Page>>),
+    /// The response behind the page in another format, how long that holds, and the way to it.
+    Kept(Arc<Response>, Freshness, Trail),
 }
 
 impl Pages {
-    pub(in crate::fetch) fn new(
-        source: Arc<dyn FetchSource>,
-        bytes: usize,
-        time: Duration,
-    ) -> Self {
-        let memory = (bytes > 0 && !time.is_zero()).then(|| Memory::new(bytes, time));
-        Self(Arc::new(Shared { source, memory, flights: Flights::new() }))
+    pub(in crate::fetch) fn new(source: Arc<dyn FetchSource>, cache: Option<Cache>) -> Self {
+        Self(Arc::new(Shared { source, cache, flights: Flights::new() }))
     }
 
     /// Drops a route or a wish to render that is known to have no bearing, so that every pointer
@@ -97,9 +63,10 @@ impl Pages {
             return wanted;
         }
         let plain = wanted.plain();
-        let stored = [Format::Auto, Format::Full, Format::Text]
-            .into_iter()
-            .find_map(|format| self.0.memory.as_ref()?.latest(&PageKey { format, ..plain.key() }));
+        let stored = [Format::Auto, Format::Full, Format::Text].into_iter().find_map(|format| {
+            let key = PageKey { format, ..plain.key() };
+            self.0.cache.as_ref()?.latest(&key, &wanted.caller).into_iter().next()
+        });
         let needs_no_browser = |page: &Page| {
             // A site that gives Markdown, or has a reader, has HTML too.
             let may_be_html = page.is_html
@@ -115,34 +82,80 @@ impl Pages {
     }
 
     /// The page as it is now.
-    pub(in crate::fetch) async fn current(&self, wanted: &Wanted) -> Result<Page, FetchError> {
-        let Some(memory) = &self.0.memory else {
-            return self.load(wanted, Start::Stale(None)).await;
+    pub(in crate::fetch) async fn current(&self, wanted: &Wanted) -> Outcome {
+        let Some(cache) = &self.0.cache else {
+            return self.load(wanted, Start::Stale(None)).await.0;
         };
-        let stale = match memory.latest(&wanted.key()) {
-            Some((page, _)) if !can_stand_for(&page, wanted).await => None,
+        let mut stored = best_stored(cache, wanted).await;
+        if !stored.as_ref().is_some_and(|it| it.1.holds())
+            && cache.catch_up(&wanted.key(), &wanted.caller).await
+        {
+            stored = best_stored(cache, wanted).await;
+        }
+        let stale = match stored {
             Some((page, freshness)) if freshness.holds() => {
                 tracing::debug!("the stored page is fresh");
                 return Ok(page);
             }
-            stored => stored.map(|(page, _)| page),
+            stored => stored.map(|(page, _)| Box::new(page)),
         };
-        let start = fresh_response(memory, wanted).await.unwrap_or(Start::Stale(stale));
-        let (outcome, is_shared) = self.load_with_others(wanted, start.clone()).await;
-        if !is_shared || is_also_for(&outcome, wanted).await {
-            outcome
-        } else if wanted.pass.is_personal() {
-            self.load(wanted, start).await
-        } else {
-            self.load_with_others(wanted, start).await.0
+        let start = fresh_response(cache, wanted).await.unwrap_or(Start::Stale(stale));
+        // A first try may have run out of another caller's time.
+        for _ in 0..2 {
+            match self.load_with_others(wanted, start.clone()).await {
+                Landing::Alone((outcome, _)) => return outcome,
+                Landing::Shared((outcome, trail)) => {
+                    let is_late =
+                        outcome.as_ref().is_err_and(|it| it.code() == FetchErrorCode::Timeout);
+                    if is_late && wanted.deadline.time_left() > SHORTEST_ATTEMPT {
+                        continue;
+                    }
+                    let is_personal = outcome.is_err() && trail.has_personal_refusal();
+                    if is_late || (!is_personal && wanted.may_follow(&trail).await) {
+                        return outcome;
+                    }
+                }
+                Landing::Left => {}
+            }
+            break;
         }
+        self.load(wanted, start).await.0
     }
 
-    /// The bookmarked version however stale, if it is still stored and this caller may read it.
+    /// The bookmarked version however stale, if it is still kept and this caller may read it.
     pub(in crate::fetch) async fn at(&self, bookmark: &Bookmark, wanted: &Wanted) -> Option<Page> {
-        let page = self.0.memory.as_ref()?.version(&bookmark.key, bookmark.version)?;
-        let has_part = wanted.pdf_page.is_none_or(|part| page.has_pdf_page(part));
-        if !has_part || !wanted.pass.covers(&page.trail).await {
+        for owner in wanted.caller.owners() {
+            if let Some(page) = self.owned(owner, &bookmark.key, bookmark.version, wanted).await
+                && wanted.pdf_page.is_none_or(|part| page.has_pdf_page(part))
+            {
+                return Some(page);
+            }
+        }
+        None
+    }
+
+    /// The same, for a version in whichever format it was read.
+    pub(in crate::fetch) async fn cited(&self, version: Version, wanted: &Wanted) -> Option<Page> {
+        let cache = self.0.cache.as_ref()?;
+        for owner in wanted.caller.owners() {
+            if let Some(key) = cache.key_of(owner, wanted.url(), version, &wanted.caller).await
+                && let Some(page) = self.owned(owner, &key, version, wanted).await
+            {
+                return Some(page);
+            }
+        }
+        None
+    }
+
+    async fn owned(
+        &self,
+        owner: Option<Digest>,
+        key: &PageKey,
+        version: Version,
+        wanted: &Wanted,
+    ) -> Option<Page> {
+        let page = self.0.cache.as_ref()?.page(owner, key, version, &wanted.caller).await?;
+        if !wanted.may_follow(&page.trail).await {
             return None;
         }
         let is_by_final_url = page.url() != wanted.url() && page.final_url() == wanted.url();
@@ -151,91 +164,127 @@ impl Pages {
 
     /// The page from the same download as a bookmarked version in another format, or if that is
     /// gone, as it is now.
-    pub(in crate::fetch) async fn beside(
-        &self,
-        other: &Bookmark,
-        wanted: &Wanted,
-    ) -> Result<Page, FetchError> {
-        let Some(memory) = &self.0.memory else { return self.current(wanted).await };
-        let (Some(response), Some(_)) =
-            (memory.response(&other.key, other.version), self.at(other, wanted).await)
-        else {
+    pub(in crate::fetch) async fn beside(&self, other: &Bookmark, wanted: &Wanted) -> Outcome {
+        let (key, caller) = (wanted.key(), &wanted.caller);
+        let (Some(cache), Some(sibling)) = (&self.0.cache, self.at(other, wanted).await) else {
             return self.current(wanted).await;
         };
-        let is_from_it = |page: &Page| {
-            memory
-                .response(&wanted.key(), page.version())
-                .is_some_and(|it| Arc::ptr_eq(&it, &response))
+        let Some(response) = cache.response(&other.key, &sibling, caller) else {
+            return self.current(wanted).await;
         };
-        match memory.latest(&wanted.key()) {
-            Some((page, _)) if is_from_it(&page) && can_stand_for(&page, wanted).await => Ok(page),
-            _ => {
-                let latest =
-                    memory.latest(&other.key).filter(|(page, _)| page.version() == other.version);
-                let spent = Freshness { checked: Instant::now(), lasts: Duration::ZERO };
-                self.load(wanted, Start::Kept(response, latest.map_or(spent, |it| it.1))).await
+        for (page, _) in cache.latest(&key, caller) {
+            if cache.response(&key, &page, caller).is_some_and(|it| Arc::ptr_eq(&it, &response))
+                && can_stand_for(&page, wanted).await
+            {
+                return Ok(page);
             }
         }
+        let latest = cache.latest(&other.key, caller);
+        let own = latest.iter().find(|(page, _)| page.hash() == other.version);
+        let spent = Freshness { checked: Instant::now(), lasts: Duration::ZERO };
+        self.load(wanted, Start::Kept(response, own.map_or(spent, |it| it.1), sibling.trail))
+            .await
+            .0
     }
 
-    async fn load_with_others(
-        &self,
-        wanted: &Wanted,
-        start: Start,
-    ) -> (Result<Page, FetchError>, bool) {
-        let is_exempt = wanted.pass.is_exempt();
-        let key = FlightKey { page: wanted.key(), pdf_page: wanted.pdf_page, is_exempt };
-        let (pages, wanted) = (self.clone(), wanted.clone());
-        self.0.flights.share(key, async move { pages.load(&wanted, start).await }.boxed()).await
+    async fn load_with_others(&self, wanted: &Wanted, start: Start) -> Landing<(Outcome, Trail)> {
+        let key = FlightKey {
+            page: wanted.key(),
+            pdf_page: wanted.pdf_page,
+            is_exempt: wanted.pass.is_exempt(),
+            owner: wanted.caller.hand_in(wanted.pass.hop()),
+        };
+        let (pages, own) = (self.clone(), wanted.clone());
+        let work = async move { pages.load(&own, start).await };
+        self.0.flights.share(key, &wanted.caller.clock, work.boxed()).await
     }
 
-    async fn load(&self, wanted: &Wanted, start: Start) -> Result<Page, FetchError> {
+    /// The outcome, and the way to it.
+    async fn load(&self, wanted: &Wanted, start: Start) -> (Outcome, Trail) {
+        let mut trail = match &start {
+            Start::Kept(.., trail) => trail.clone(),
+            Start::Stale(_) => Trail::default(),
+        };
+        trail.record(&wanted.pass, &wanted.caller);
+        let caller = wanted.caller.with_trail(trail);
+        let outcome = self.load_as(&caller, wanted, start).await;
+        let trail = outcome.as_ref().map_or_else(|_| caller.trail().clone(), |it| it.trail.clone());
+        (outcome, trail)
+    }
+
+    async fn load_as(&self, caller: &Caller, wanted: &Wanted, start: Start) -> Outcome {
         let (stale, kept, age) = match start {
             Start::Stale(page) => {
                 (page, None, Freshness { checked: Instant::now(), lasts: Duration::MAX })
             }
-            Start::Kept(response, freshness) => (None, Some(response), freshness),
+            Start::Kept(response, freshness, _) => (None, Some(response), freshness),
         };
         let relay = Relay::offering(kept);
+        let deadline = caller.clock.deadline(wanted.deadline.at());
         let request = FetchRequest {
             url: PdfPage::add_to(wanted.url(), wanted.pdf_page),
             format: wanted.format,
             render: wanted.render,
-            deadline: wanted.deadline,
-            validators: stale.as_ref().and_then(Page::validators),
+            deadline: deadline.at(),
+            validators: stale.as_ref().and_then(|page| page.validators()),
             pass: Some(wanted.pass.clone()),
+            caller: caller.clone(),
+            first_deadline: deadline,
             route: wanted.route.clone(),
             relay: relay.clone(),
         };
-        let (mut page, renewed_for) = match (self.0.source.fetch(request).await?, stale) {
-            (Fetched::Page(page), _) => (page.with_format(wanted.format).indexed().await, None),
-            (Fetched::NotModified { fresh_for }, Some(page)) => (page, fresh_for),
+        let (fetched, used) = (self.0.source.fetch(request).await?, relay.take_used());
+        let (mut page, renewed_for) = match (fetched, stale) {
+            (Fetched::Page(page), _) => {
+                let mut page = page.with_format(wanted.format).indexed().await;
+                page.trail.extend(&caller.trail());
+                page.trail.stays_here |= page.header("cache-control").is_some_and(forbids_storing);
+                page.is_cached =
+                    used.as_ref().zip(relay.kept.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
+                (page, None)
+            }
+            (Fetched::NotModified { fresh_for }, Some(mut page)) => {
+                page.trail.restrict_as(&caller.trail());
+                (*page, fresh_for)
+            }
             (Fetched::NotModified { .. }, None) => return Err(FetchError::http(304)),
         };
-        // A wrapping source may have made the page itself, with no trail.
-        page.trail.record(&wanted.pass);
         page.is_scripted |= relay.is_scripted();
-        if let Some(memory) = &self.0.memory {
+        if let Some(cache) = &self.0.cache {
             let key = wanted.as_met_by(&page).key();
-            let lasts = renewed_for.unwrap_or(page.fresh_for()).min(age.lasts);
-            memory.keep(key.clone(), &page, Freshness { lasts, ..age });
-            if let Some(response) = relay.take_used().filter(|_| page.is_settled()) {
-                memory.keep_response(key, page.version(), response);
+            if let Some(response) = used.filter(|_| page.is_settled()) {
+                cache.keep_response(&key, &page, response, caller);
             }
+            let lasts = renewed_for.unwrap_or(page.fresh_for()).min(age.lasts);
+            cache.keep(&key, &page, Freshness { lasts, ..age }, caller).await;
         }
         Ok(page)
     }
 }
 
+/// Of the kept pages that this caller may read, a fresh one, or else any.
+async fn best_stored(cache: &Cache, wanted: &Wanted) -> Option<(Page, Freshness)> {
+    let mut stored = cache.latest(&wanted.key(), &wanted.caller);
+    stored.sort_by_key(|(_, freshness)| !freshness.holds());
+    for (page, freshness) in stored {
+        if can_stand_for(&page, wanted).await {
+            return Some((page, freshness));
+        }
+    }
+    None
+}
+
 /// The response behind the page in another format, if the server's word for it still holds.
-async fn fresh_response(memory: &Memory, wanted: &Wanted) -> Option<Start> {
+async fn fresh_response(cache: &Cache, wanted: &Wanted) -> Option<Start> {
     for format in [Format::Auto, Format::Full, Format::Text, Format::Raw] {
         let key = PageKey { format, ..wanted.key() };
-        if let Some((page, freshness)) = memory.latest(&key).filter(|it| it.1.holds())
-            && let Some(response) = memory.response(&key, page.version())
-            && wanted.pass.covers(&page.trail).await
-        {
-            return Some(Start::Kept(response, freshness));
+        for (page, freshness) in cache.latest(&key, &wanted.caller) {
+            if freshness.holds()
+                && let Some(response) = cache.response(&key, &page, &wanted.caller)
+                && wanted.may_follow(&page.trail).await
+            {
+                return Some(Start::Kept(response, freshness, page.trail));
+            }
         }
     }
     None
@@ -244,19 +293,5 @@ async fn fresh_response(memory: &Memory, wanted: &Wanted) -> Option<Start> {
 async fn can_stand_for(stored: &Page, wanted: &Wanted) -> bool {
     stored.is_settled()
         && stored.has_pdf_page(wanted.pdf_page.unwrap_or(PdfPage::FIRST))
-        && wanted.pass.covers(&stored.trail).await
-}
-
-/// A shared download ran under the deadline of the caller that began it, and its redirects were
-/// put to the hook for whichever caller was driving it.
-async fn is_also_for(outcome: &Result<Page, FetchError>, wanted: &Wanted) -> bool {
-    match outcome {
-        Ok(page) => wanted.pass.covers(&page.trail).await,
-        Err(error) if error.code() == FetchErrorCode::Timeout => {
-            Instant::now() + SHORTEST_ATTEMPT >= wanted.deadline
-        }
-        Err(error) => {
-            !wanted.pass.is_personal() || error.url().is_none_or(|url| url == wanted.url())
-        }
-    }
+        && wanted.may_follow(&stored.trail).await
 }

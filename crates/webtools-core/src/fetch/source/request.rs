@@ -5,9 +5,10 @@ use std::time::Instant;
 use webtools_convert::Format;
 
 use super::response::Relay;
+use crate::clock::Deadline;
 use crate::fetch::contract::{AppRoute, DEFAULT_TIMEOUT, PdfPage};
 use crate::fetch::page::Validators;
-use crate::policy::{Pass, before_fragment};
+use crate::policy::{Caller, Pass, before_fragment};
 
 /// What a [`FetchSource`](super::FetchSource) is asked for.
 #[derive(Clone, Debug)]
@@ -27,6 +28,9 @@ pub struct FetchRequest {
     pub validators: Option<Validators>,
     /// The tool's verdict on the URL that it was called with.
     pub(super) pass: Option<Pass>,
+    pub(super) caller: Caller,
+    /// The deadline as the tool set it.
+    pub(super) first_deadline: Deadline,
     pub(super) route: Option<AppRoute>,
     pub(super) relay: Relay,
 }
@@ -34,7 +38,7 @@ pub struct FetchRequest {
 impl FetchRequest {
     /// A request with the default format and timeout.
     pub fn new(url: impl Into<String>) -> Self {
-        let deadline = Instant::now() + DEFAULT_TIMEOUT;
+        let (deadline, caller) = (Instant::now() + DEFAULT_TIMEOUT, Caller::default());
         Self {
             url: url.into(),
             format: Format::Auto,
@@ -42,6 +46,8 @@ impl FetchRequest {
             deadline,
             validators: None,
             pass: None,
+            first_deadline: caller.clock.deadline(deadline),
+            caller,
             route: None,
             relay: Relay::default(),
         }
@@ -50,6 +56,11 @@ impl FetchRequest {
     /// The page of a PDF, counted from 1, at which the caller wants to start.
     pub fn pdf_page(&self) -> Option<u32> {
         PdfPage::in_url(&self.url).map(|page| page.0)
+    }
+
+    /// The deadline as any wrapper left it, moved on by the waits that do not count.
+    pub(super) fn due(&self) -> Deadline {
+        self.first_deadline.had_it_been(self.deadline)
     }
 
     pub(super) fn plain_url(&self) -> &str {

@@ -10,7 +10,7 @@ use webtools_convert::{Format, Kind, media_type_for};
 use super::FetchRequest;
 use crate::fetch::converter::ConvertRequest;
 use crate::fetch::download::Head;
-use crate::policy::{Gate, Trail, before_fragment};
+use crate::policy::{Gate, before_fragment};
 
 pub(super) struct Response {
     pub(super) head: Head,
@@ -35,7 +35,6 @@ pub(super) struct Route {
     pub(super) redirects: Vec<String>,
     pub(super) has_refresh: bool,
     pub(super) landing: Option<String>,
-    pub(super) trail: Trail,
     /// No longer than any of its redirects.
     pub(super) fresh_for: Duration,
 }

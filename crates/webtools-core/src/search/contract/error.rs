@@ -41,7 +41,7 @@ pub enum SearchErrorCode {
     /// Cloudflare holds no key under the alias.
     #[serde(rename = "web_search_byok_not_configured")]
     ByokNotConfigured,
-    /// The conversation has made all the searches that it may.
+    /// The conversation or the scope has made all the searches that it may.
     #[serde(rename = "web_search_budget_spent")]
     BudgetSpent,
     /// Another code that a service sent.
@@ -114,6 +114,19 @@ impl SearchError {
         let mut error = Self::new(SearchErrorCode::InvalidInput, &problem);
         error.0.reason = Some(problem);
         error
+    }
+
+    pub(crate) fn over_budget(time_left: Duration) -> Self {
+        let message = "the scope has made all of its searches for the period";
+        let mut error = Self::new(SearchErrorCode::BudgetSpent, message);
+        error.0.reason = Some("all the searches that are allowed for now have been used".into());
+        error.with_retry_after(time_left)
+    }
+
+    pub(crate) fn for_client(&self) -> Self {
+        let mut error = Self::new(self.code().clone(), self.render()).with_setting(None);
+        error.0.reason.clone_from(&self.0.reason);
+        error.with_retryable(self.is_retryable()).with_retry_after(self.retry_after())
     }
 
     /// Says whether the same call could succeed later.

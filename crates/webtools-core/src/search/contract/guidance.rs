@@ -15,8 +15,8 @@ impl SearchError {
             (Code::InvalidInput, None) => {
                 ("the query was not accepted", "Shorten or reword it and call again.")
             }
-            (Code::BudgetSpent, _) => (
-                "this conversation has used all of its searches",
+            (Code::BudgetSpent, reason) => (
+                reason.unwrap_or("this conversation has used all of its searches"),
                 "Do not search again; carry on with what you have.",
             ),
             (Code::RateLimited, _) if may_retry => ("too many searches were made at once", RETRY),

@@ -125,6 +125,10 @@ impl Converter for ProcessConverter {
             self.local.lanes.run(&request, |place| self.convert_in_child(&request, place));
         within_deadline(request.deadline, None, converting).await
     }
+
+    fn identity(&self) -> String {
+        self.local.identity()
+    }
 }
 
 /// Kills a child and all that it has started. The child is not yet reaped, so its number is its own.

@@ -74,6 +74,11 @@ impl Converter for WorkersAiConverter {
             result => result,
         }
     }
+
+    fn identity(&self) -> String {
+        let order = if self.local_first { "after" } else { "before" };
+        format!("Workers AI {order} {}", self.local.identity())
+    }
 }
 
 impl fmt::Debug for WorkersAiConverter {

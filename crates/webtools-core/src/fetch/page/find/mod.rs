@@ -17,7 +17,7 @@ use words::Piece;
 
 use super::Page;
 use super::blocks::Markup;
-use crate::fetch::contract::{FetchOutput, Match, PdfPage};
+use crate::fetch::contract::{FetchOutput, Match};
 use crate::text::prefix;
 
 const MAX_QUERY_CHARS: usize = 500;
@@ -137,11 +137,6 @@ impl Page {
 
     fn is_json_lines(&self) -> bool {
         self.content().starts_with("{\"")
-    }
-
-    fn pdf_page_at(&self, offset: usize) -> Option<u32> {
-        let started = self.converted.anchors.iter().filter(|(_, start)| **start <= offset);
-        started.filter_map(|(id, _)| Some(PdfPage::in_fragment(id)?.0)).max()
     }
 }
 

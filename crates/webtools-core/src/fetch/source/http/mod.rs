@@ -62,7 +62,7 @@ impl HttpSource {
         Self { downloader, converter, browser, readers: readers.into(), rests: Rests::default() }
     }
 
-    /// Its guarded download, for a source that makes requests of its own.
+    /// Its guarded download, for a source that makes requests of its own. They are under no scope.
     pub fn downloader(&self) -> &Downloader {
         &self.downloader
     }
@@ -143,7 +143,7 @@ impl HttpSource {
         let accept = if takes_markdown { ACCEPT_MARKDOWN } else { ACCEPT_HTML };
         let first = DownloadRequest::get(&request.url).header("accept", accept);
         let mut chain =
-            Chain::new(&self.downloader, first, request.deadline)?.with_pass(request.pass.clone());
+            Chain::new(&self.downloader, first, request.due())?.with_pass(request.pass.clone());
         // A page is only as fresh as the redirects that led to it.
         let mut shortest_life: Option<Duration> = None;
         let mut has_refresh = false;
@@ -153,7 +153,6 @@ impl HttpSource {
             has_refresh,
             landing: chain.landing().map(str::to_owned),
             fresh_for,
-            trail: chain.trail().clone(),
         };
         loop {
             let hop = chain.judge().await?;
@@ -194,10 +193,17 @@ fn conditions(stored: Option<&Validators>) -> Vec<(&str, &str)> {
 #[async_trait]
 impl FetchSource for HttpSource {
     async fn fetch(&self, request: FetchRequest) -> Result<Fetched, FetchError> {
-        let mut offer = Offer::new(self, &request);
-        let read = self.read(&request, &mut offer);
-        let outcome = within_deadline(request.deadline, Some(&request.url), read).await;
-        outcome.map_err(|error| offer.advise(error))
+        let source =
+            Self { downloader: self.downloader.for_caller(request.caller.clone()), ..self.clone() };
+        let mut offer = Offer::new(&source, &request);
+        let read = source.read(&request, &mut offer);
+        let outcome = within_deadline(request.due(), Some(&request.url), read).await;
+        let mut fetched = outcome.map_err(|error| offer.advise(error))?;
+        // The request may be a wrapper's own, whose trail the tool would not see.
+        if let Fetched::Page(page) = &mut fetched {
+            page.trail = request.caller.trail().clone();
+        }
+        Ok(fetched)
     }
 }
 

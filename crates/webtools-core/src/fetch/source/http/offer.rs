@@ -81,7 +81,7 @@ impl<'a> Offer<'a> {
                 Some(plain) => reader.read_after(&request, plain),
                 None => reader.read(&request),
             };
-            let outcome = within_deadline(request.deadline(), None, work).await;
+            let outcome = within_deadline(request.deadline.clone(), None, work).await;
             if request.record().depends_on_route {
                 call.relay.mark_scripted();
             }
@@ -108,8 +108,7 @@ impl<'a> Offer<'a> {
             .with_body_size(record.cut_at.unwrap_or(record.bytes), record.cut_at.is_some())
             .with_format(self.call.format)
             .with_fresh_for(fresh_for);
-        (page.trail, page.is_scripted) = (route.trail.clone(), record.depends_on_route);
-        page.trail.extend(&record.trail);
+        page.is_scripted = record.depends_on_route;
         // A kept response may be asked for by the URL that it ended at.
         if url == self.call.plain_url() {
             return page.with_redirects(Vec::new());
@@ -155,7 +154,9 @@ fn failure(error: &FetchError) -> Option<Failure> {
         (.., Some(wait)) => {
             format!("is rate-limited for {} s", whole_seconds(wait))
         }
-        (Blocked, ..) | (HttpError, Some(401 | 403), _) => "was refused".into(),
+        (Blocked | DisallowedByRobots, ..) | (HttpError, Some(401 | 403), _) => {
+            "was refused".into()
+        }
         (Timeout, ..) => "took too long".into(),
         (TooLarge, ..) => "got more than the size limit".into(),
         _ => "failed".into(),

@@ -11,11 +11,12 @@ use webtools_convert::{Converted, Format};
 use super::challenge::unchallenged;
 use super::reading::{MAY_BE_PARTIAL, check_readable};
 use super::{HttpSource, freshness, rest};
+use crate::clock::Deadline;
 use crate::fetch::contract::{AppRoute, FetchError, FetchErrorCode, PdfPage};
 use crate::fetch::converter::{ConvertRequest, on_own_thread};
 use crate::fetch::download::{Allowance, Body, Chain, Download, DownloadRequest};
 use crate::fetch::source::FetchRequest;
-use crate::policy::{Hop, Trail};
+use crate::policy::Hop;
 
 /// For all the JSON of one page. A pull request at every cap needs about half of it.
 const JSON_BYTES: usize = 20_000_000;
@@ -35,7 +36,7 @@ pub struct ReaderRequest {
     format: Format,
     pdf_page: Option<PdfPage>,
     route: Option<AppRoute>,
-    deadline: Instant,
+    pub(super) deadline: Deadline,
     allowance: Allowance,
     record: Mutex<Record>,
 }
@@ -43,7 +44,6 @@ pub struct ReaderRequest {
 /// What a reader's requests add to what is known of the page.
 #[derive(Default)]
 pub(super) struct Record {
-    pub(super) trail: Trail,
     /// The shortest life of any response.
     pub(super) fresh_for: Option<Duration>,
     pub(super) bytes: usize,
@@ -56,7 +56,7 @@ pub(super) struct Record {
 
 impl ReaderRequest {
     pub(super) fn new(source: &HttpSource, call: &FetchRequest, hop: Hop, is_led: bool) -> Self {
-        let now = Instant::now();
+        let due = call.due();
         Self {
             source: source.clone(),
             hop,
@@ -64,7 +64,7 @@ impl ReaderRequest {
             format: call.format,
             pdf_page: PdfPage::in_url(&call.url),
             route: call.route.clone(),
-            deadline: now + call.deadline.saturating_duration_since(now) / 2,
+            deadline: due.earlier_by(due.time_left() / 2),
             allowance: Allowance::new(JSON_BYTES),
             record: Mutex::default(),
         }
@@ -82,7 +82,7 @@ impl ReaderRequest {
 
     /// When the reader must have answered.
     pub fn deadline(&self) -> Instant {
-        self.deadline
+        self.deadline.at()
     }
 
     /// Gets a file, under the host's limits.
@@ -138,7 +138,7 @@ impl ReaderRequest {
     ) -> Result<Converted, FetchError> {
         check_readable(body.kind(), body.bytes(), body.format, self.source.converter())?;
         body.url = body.url.map(|url| PdfPage::add_to(&url, self.pdf_page));
-        body.deadline = self.deadline;
+        (body.deadline, body.tenant) = (self.deadline(), self.source.downloader.caller().tenant());
         self.record().content_type.clone_from(&body.content_type);
         self.record().cut_at = body.truncated.then(|| body.bytes().len());
         self.source.converter().convert(body).await
@@ -176,7 +176,7 @@ impl ReaderRequest {
 
     /// For an API that states its limits in its own way.
     pub(in crate::fetch) fn rest(&self, origin: &str, time: Duration) {
-        self.source.rests.begin(origin, time);
+        self.source.rests.begin(origin, &self.source.downloader.caller(), time);
     }
 
     async fn send(
@@ -186,16 +186,15 @@ impl ReaderRequest {
     ) -> Result<Download, FetchError> {
         let max_bytes = request.max_bytes;
         let request = if self.is_led { request.led_from(self.hop.url()) } else { request };
-        let mut chain = Chain::new(&self.source.downloader, request, self.deadline)?;
+        let mut chain = Chain::new(&self.source.downloader, request, self.deadline.clone())?;
         let origin = Url::parse(chain.url()).map(|url| url.origin().ascii_serialization());
         let origin = origin.unwrap_or_default();
-        if let Some(wait) = self.source.rests.time_left(&origin) {
+        if let Some(wait) = self.source.rests.time_left(&origin, &self.source.downloader.caller()) {
             return Err(FetchError::limited(wait).with_url(chain.url()));
         }
         let (head, body) = chain.finish().await?;
         let mut download = unchallenged(limited(body).read(head, max_bytes, |_, _| Ok(())).await?)?;
         let (is_success, mut record) = (download.head.status() < 300, self.record());
-        record.trail.extend(chain.trail());
         if is_success {
             let life = freshness::lifetime(&download.head);
             record.fresh_for = record.fresh_for.into_iter().chain(life).min();

@@ -73,7 +73,7 @@ pub(super) fn body_of(download: Download, request: &FetchRequest) -> ConvertRequ
         (head.url().to_owned(), head.header("content-type").map(str::to_owned));
     let mut body = ConvertRequest::sniffed(download.body, content_type, download.kind);
     (body.url, body.truncated) = (Some(url), truncated);
-    (body.format, body.deadline) = (request.format, request.deadline);
+    (body.format, body.deadline) = (request.format, request.due().at());
     body
 }
 
@@ -83,7 +83,8 @@ pub(super) fn body_for(response: &Response, request: &FetchRequest) -> ConvertRe
     let mut body = response.body.clone();
     let pdf_page = landing.or(PdfPage::in_url(&request.url)).filter(|_| !body.rendered);
     body.url = Some(PdfPage::add_to(response.url(), pdf_page));
-    (body.format, body.deadline) = (request.format, request.deadline);
+    (body.format, body.deadline) = (request.format, request.due().at());
+    body.tenant = request.caller.tenant();
     body
 }
 
@@ -141,8 +142,7 @@ async fn convert_page(
     let kept = kept.filter_map(|name| Some((name, head.header(name)?)));
     let page = kept.fold(page, |page, (name, value)| page.with_header(name, value));
     let mut page = page.with_format(request.format).with_fresh_for(route.fresh_for);
-    (page.trail, page.is_html) = (route.trail.clone(), body.kind() == Kind::Html);
-    page.is_scripted = snapshot.is_some();
+    (page.is_html, page.is_scripted) = (body.kind() == Kind::Html, snapshot.is_some());
     // A kept response may be asked for by the URL that it ended at.
     if response.is_at(request) && request.relay.kept.is_some() {
         return Ok(page.with_redirects(Vec::new()));

@@ -10,10 +10,10 @@ use webtools_convert::Kind;
 
 use super::challenge::unchallenged;
 use super::freshness;
+use crate::clock::Deadline;
 use crate::fetch::contract::FetchError;
 use crate::fetch::download::{Allowance, Body, Chain, Download, DownloadRequest, Downloader, Head};
 use crate::fetch::source::response::Response;
-use crate::policy::Trail;
 use crate::setting::BuildError;
 
 /// For all the bodies that one page loads. It is several times what the heaviest apps need.
@@ -80,7 +80,7 @@ pub struct RenderRequest {
     url: String,
     served: Arc<Response>,
     cookies: String,
-    deadline: Instant,
+    deadline: Deadline,
     downloader: Downloader,
     allowance: Allowance,
     record: Mutex<Record>,
@@ -93,7 +93,6 @@ pub(super) struct Record {
     /// The documents that scripts have asked for in place of the served one. A script can call
     /// such a navigation off, so the last need not be the one that is shown.
     pub(super) documents: Vec<Head>,
-    pub(super) trail: Trail,
     /// No longer than any response that went into the page.
     pub(super) fresh_for: Duration,
 }
@@ -106,11 +105,11 @@ impl RenderRequest {
         url: String,
         served: Arc<Response>,
         cookies: String,
-        deadline: Instant,
+        deadline: Deadline,
         downloader: Downloader,
     ) -> (Self, mpsc::UnboundedReceiver<Departure>) {
-        let (trail, fresh_for) = (served.route.trail.clone(), served.route.fresh_for);
-        let record = Mutex::new(Record { documents: Vec::new(), trail, fresh_for });
+        let record =
+            Mutex::new(Record { documents: Vec::new(), fresh_for: served.route.fresh_for });
         let (departures, departed) = mpsc::unbounded_channel();
         let allowance = Allowance::new(PAGE_BYTES);
         (
@@ -146,7 +145,7 @@ impl RenderRequest {
 
     /// When the renderer must have answered.
     pub fn deadline(&self) -> Instant {
-        self.deadline
+        self.deadline.at()
     }
 
     /// Gets something that the page loads. The body is whole.
@@ -186,10 +185,9 @@ impl RenderRequest {
 
     async fn send(&self, request: DownloadRequest) -> Result<(Head, Body), FetchError> {
         let request = request.led_from(self.record().documents.last().unwrap_or(self.head()).url());
-        let mut chain = Chain::new(&self.downloader, request, self.deadline)?.for_page();
+        let mut chain = Chain::new(&self.downloader, request, self.deadline.clone())?.for_page();
         let (head, body) = chain.send(&[]).await?;
         let mut record = self.record();
-        record.trail.extend(chain.trail());
         record.fresh_for =
             record.fresh_for.min(freshness::lifetime(&head).unwrap_or(Duration::MAX));
         Ok((head, body.charged_to(&self.allowance)))

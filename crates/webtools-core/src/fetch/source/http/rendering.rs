@@ -1,7 +1,7 @@
 //! Turns to the browser for a page that needs it, and keeps the better of the two results.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use tracing::{Instrument, debug_span};
 use url::Url;
@@ -68,11 +68,11 @@ impl Rendering<'_> {
         // As in a browser, a redirect's fragment comes first.
         let landing = served.route.landing.as_deref().and_then(AppRoute::in_fragment);
         let url = AppRoute::add_to(served.head.url(), landing.as_ref().or(request.route.as_ref()));
-        let time_left = request.deadline.saturating_duration_since(Instant::now());
-        let deadline = request.deadline - CONVERSION_TIME.min(time_left / 8);
+        let due = request.due();
+        let deadline = due.earlier_by(CONVERSION_TIME.min(due.time_left() / 8));
         let (cookies, downloader) = (self.cookies.clone(), source.downloader.clone());
         let (job, mut departed) =
-            RenderRequest::new(url, Arc::clone(served), cookies, deadline, downloader);
+            RenderRequest::new(url, Arc::clone(served), cookies, deadline.clone(), downloader);
         let work = async {
             tokio::select! {
                 rendered = browser.render(&job) => Ok(self.snapshot(rendered?, job.record().clone())),
@@ -118,7 +118,6 @@ impl Rendering<'_> {
             redirects: route.redirects.iter().cloned().chain(left).collect(),
             has_refresh: route.has_refresh || has_moved,
             landing: route.landing.clone(),
-            trail: record.trail.clone(),
             fresh_for: record.fresh_for,
         }
     }

@@ -1,37 +1,50 @@
 //! Leaves an API alone until its limit resets, since pressing on can bring a ban.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use memchr::memmem;
-use moka::sync::Cache;
 
+use crate::digest::Digest;
 use crate::fetch::download::Download;
+use crate::policy::Caller;
+use crate::shelf::{Shelf, Terms};
 
 /// A server's word is web text, so it gets a bound. The longest quota that we know is a day's.
 const LONGEST: Duration = Duration::from_hours(24);
 /// What GitHub asks for when it names no time.
 const UNSTATED: Duration = Duration::from_mins(1);
-const MOST_ORIGINS: u64 = 1000;
+const MOST_ACCOUNTS: usize = 10_000;
+
+/// An origin, and the scope that has a credential for it, and so a limit of its own.
+type Account = (String, Option<Digest>);
 
 /// When readers may next ask each origin. Clones share it.
 #[derive(Clone)]
-pub(super) struct Rests(Cache<String, Instant>);
+pub(super) struct Rests(Arc<Shelf<Account, Instant>>);
 
 impl Default for Rests {
     fn default() -> Self {
-        Self(Cache::builder().max_capacity(MOST_ORIGINS).time_to_live(LONGEST).build())
+        Self(Arc::new(Shelf::new(MOST_ACCOUNTS)))
     }
 }
 
 impl Rests {
-    pub(super) fn time_left(&self, origin: &str) -> Option<Duration> {
-        self.0.get(origin)?.checked_duration_since(Instant::now()).filter(|it| !it.is_zero())
+    pub(super) fn time_left(&self, origin: &str, caller: &Caller) -> Option<Duration> {
+        let end = self.0.get(&account(origin, caller), &caller.tenant())?;
+        end.checked_duration_since(Instant::now()).filter(|it| !it.is_zero())
     }
 
-    pub(super) fn begin(&self, origin: &str, time: Duration) {
-        let time = time.min(LONGEST).max(self.time_left(origin).unwrap_or_default());
-        self.0.insert(origin.to_owned(), Instant::now() + time);
+    pub(super) fn begin(&self, origin: &str, caller: &Caller, time: Duration) {
+        let terms = Terms { tenant: &caller.tenant(), weight: 1, life: LONGEST };
+        let end = Instant::now() + time.min(LONGEST);
+        self.0.update(account(origin, caller), terms, |own| own.map_or(end, |own| own.max(end)));
     }
+}
+
+fn account(origin: &str, caller: &Caller) -> Account {
+    let own = caller.scope.as_ref().and_then(|scope| scope.id_at(&origin.parse().ok()?));
+    (origin.to_owned(), own)
 }
 
 /// The rest that a response calls for. The last request of a quota succeeds, and still does.

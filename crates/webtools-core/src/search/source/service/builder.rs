@@ -131,6 +131,11 @@ impl SearchServiceBuilder {
         Self { name: self.name.or(Some(ServiceName::Tavily)), allows_keyless: true, ..self }
     }
 
+    /// Replaces the service's key or token, such as one from the environment.
+    pub fn key(self, key: impl Into<String>) -> Self {
+        Self { key: Some(key.into()), ..self }
+    }
+
     /// Replaces the service's origin. The service's own path is appended. It may be private.
     pub fn base_url(self, url: impl Into<String>) -> Self {
         Self { base_url: Some(url.into()), ..self }

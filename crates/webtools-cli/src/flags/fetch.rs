@@ -1,4 +1,4 @@
-//! The host's settings as flags, in groups that several commands share.
+//! The flags of `web_fetch`.
 
 use std::env;
 use std::error::Error;
@@ -8,60 +8,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use webtools_browser::Browser;
+use webtools_core::WebFetch;
 use webtools_core::converter::{Converter, LocalConverter};
 use webtools_core::fetch::{self, Forge, WebFetchBuilder};
 use webtools_core::policy::StaticLookup;
-use webtools_core::search::{self, SearchService, ServiceName};
-use webtools_core::{Network, WebFetch, WebSearch};
 
+use super::store::StoreFlags;
+use super::{CommonFlags, Maybe};
 use crate::failure::Failure;
-
-/// What both tools have.
-#[derive(clap::Args)]
-#[command(next_help_heading = "Hosts and network")]
-pub(crate) struct CommonFlags {
-    /// Use only this host: example.com, *.example.com or * (repeatable)
-    #[arg(long, value_name = "PATTERN")]
-    allow_host: Vec<String>,
-    /// Never use this host, even if it is allowed (repeatable)
-    #[arg(long, value_name = "PATTERN")]
-    block_host: Vec<String>,
-    /// The deadline for a whole call
-    #[arg(long, value_name = "MS", default_value_t = fetch::DEFAULT_TIMEOUT.as_millis() as u64)]
-    timeout_ms: u64,
-    /// Use this HTTP or SOCKS proxy, in place of http_proxy, https_proxy, all_proxy and no_proxy
-    #[arg(long, value_name = "URL", conflicts_with = "no_proxy")]
-    proxy: Option<String>,
-    /// Connect directly, whatever the proxy variables say
-    #[arg(long)]
-    no_proxy: bool,
-    /// Trust the certificates in this PEM file as well as the system's (repeatable)
-    #[arg(long, value_name = "FILE")]
-    ca_file: Vec<PathBuf>,
-    /// Replace the User-Agent header
-    #[arg(long, value_name = "TEXT")]
-    user_agent: Option<String>,
-}
-
-impl CommonFlags {
-    fn network(&self) -> Result<Network, Failure> {
-        let direct = if self.no_proxy { Network::new().no_proxy() } else { Network::new() };
-        let mut network = direct
-            .maybe(self.proxy.as_ref(), Network::proxy)
-            .maybe(self.user_agent.as_ref(), Network::user_agent);
-        for path in &self.ca_file {
-            let unreadable =
-                |error| Failure::Usage(format!("--ca-file {}: {error}", path.display()));
-            network = network.add_root_certificates(std::fs::read(path).map_err(unreadable)?);
-        }
-        Ok(network)
-    }
-
-    /// No flag means any host, where an empty list would mean none.
-    fn allowed_hosts(&self) -> Option<&Vec<String>> {
-        Some(&self.allow_host).filter(|patterns| !patterns.is_empty())
-    }
-}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Fetching")]
@@ -117,6 +71,14 @@ pub(crate) struct FetchFlags {
     /// Send this variable's value as Authorization to this origin alone (repeatable)
     #[arg(long, value_name = "ORIGIN=VARIABLE")]
     auth: Vec<String>,
+    /// Send no request that the site's robots.txt disallows to `webtools`
+    #[arg(long)]
+    robots: bool,
+    /// Send at most this many requests a second to one host, and obey its Retry-After
+    #[arg(long, value_name = "N")]
+    host_rate: Option<f64>,
+    #[command(flatten)]
+    pub(crate) store: StoreFlags,
     /// Give a PNG, JPEG, GIF or WebP to the model as an image
     #[arg(long)]
     images: bool,
@@ -177,7 +139,7 @@ impl FetchFlags {
         Ok(builder
             .maybe(common.allowed_hosts(), WebFetchBuilder::allowed_hosts)
             .blocked_hosts(&common.block_host)
-            .timeout(Duration::from_millis(common.timeout_ms))
+            .timeout(common.timeout())
             .network(common.network()?)
             .allow_private_hosts(self.allow_private_hosts)
             .allowed_nets(&self.allow_net)
@@ -192,6 +154,9 @@ impl FetchFlags {
             .cache_bytes(self.cache_bytes)
             .converter(self.ocr.around(converter)?)
             .images(self.images)
+            .robots(self.robots)
+            .maybe(self.host_rate, WebFetchBuilder::host_rate)
+            .maybe(self.store.open()?, WebFetchBuilder::store)
             .maybe(self.browser(), WebFetchBuilder::browser))
     }
 
@@ -221,86 +186,3 @@ fn host_and_address(text: &str) -> Result<(String, IpAddr), String> {
     };
     text.split_once('=').and_then(parse).ok_or_else(|| "write a name, `=` and an IP address".into())
 }
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Searching")]
-pub(crate) struct SearchFlags {
-    /// brave, exa, tavily, linkup, searxng, cloudflare or serper [default: the first that is set
-    /// up, else Tavily with no key]
-    #[arg(long, value_name = "SERVICE")]
-    source: Option<ServiceName>,
-    /// Replace the service's origin; its own path is appended
-    #[arg(long, value_name = "URL")]
-    base_url: Option<String>,
-    /// The default and the cap for the number of results, from 1 to 10
-    #[arg(long, value_name = "N", default_value_t = search::DEFAULT_MAX_RESULTS)]
-    max_results: usize,
-    /// How much of each description the model reads; 0 or `unlimited` is all of it
-    #[arg(long, value_name = "N", default_value_t = search::DEFAULT_DESCRIPTION_CHARS, value_parser = count_or_unlimited)]
-    description_chars: usize,
-    /// Prefer results for this country, such as DE
-    #[arg(long, value_name = "CODE")]
-    country: Option<String>,
-    /// Prefer results in this language, such as de or pt-BR
-    #[arg(long, value_name = "TAG")]
-    search_language: Option<String>,
-    /// Fetch the top results, from 0 to 5, and give their best passages
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    read_results: usize,
-    /// Cloudflare's AI Gateway [default: default]
-    #[arg(long, value_name = "ID")]
-    gateway: Option<String>,
-    /// The provider behind Cloudflare: ceramic, exa or linkup
-    #[arg(long, value_name = "NAME")]
-    provider: Option<String>,
-    /// The alias of a provider key that is stored at Cloudflare
-    #[arg(long, value_name = "ALIAS")]
-    byok_alias: Option<String>,
-}
-
-impl SearchFlags {
-    /// `fetch` is asked for only if results are read.
-    pub(crate) fn build(
-        &self,
-        common: &CommonFlags,
-        fetch: impl FnOnce() -> Result<WebFetch, Failure>,
-    ) -> Result<WebSearch, Failure> {
-        use search::{SearchServiceBuilder as Service, WebSearchBuilder};
-        let service = self
-            .source
-            .map_or_else(SearchService::from_env, SearchService::named)
-            .or_keyless()
-            .network(common.network()?)
-            .maybe(self.base_url.as_ref(), Service::base_url)
-            .maybe(self.gateway.as_ref(), Service::gateway)
-            .maybe(self.provider.as_ref(), Service::provider)
-            .maybe(self.byok_alias.as_ref(), Service::byok_alias);
-        let fetch = (self.read_results > 0).then(fetch).transpose()?;
-        Ok(WebSearch::builder(service.build()?)
-            .maybe(common.allowed_hosts(), WebSearchBuilder::allowed_hosts)
-            .blocked_hosts(&common.block_host)
-            .timeout(Duration::from_millis(common.timeout_ms))
-            .max_results(self.max_results)
-            .maybe(self.country.as_ref(), WebSearchBuilder::country)
-            .maybe(self.search_language.as_ref(), WebSearchBuilder::language)
-            .maybe(fetch, |builder, fetch| builder.read_results(self.read_results, &fetch))
-            .description_chars(Some(self.description_chars).filter(|&chars| chars > 0))
-            .build()?)
-    }
-}
-
-fn count_or_unlimited(text: &str) -> Result<usize, std::num::ParseIntError> {
-    if text == "unlimited" { Ok(0) } else { text.parse() }
-}
-
-/// Calls a builder's setter only if its flag was given.
-pub(crate) trait Maybe: Sized {
-    fn maybe<T>(self, flag: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
-        match flag {
-            Some(value) => set(self, value),
-            None => self,
-        }
-    }
-}
-
-impl<Builder> Maybe for Builder {}

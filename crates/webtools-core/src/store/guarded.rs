@@ -1,0 +1,86 @@
+//! A store that cannot fail a call, nor hold one up for long.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::task::spawn_blocking;
+
+use super::{Count, Store, StoreError, entry};
+
+/// For one operation, unless that is more than a tenth of a call's time.
+const LONGEST_WAIT: Duration = Duration::from_millis(500);
+/// A failing store gets one operation in this long, to see whether it is back.
+const REST: Duration = Duration::from_secs(1);
+
+/// Clones share what is known of its health.
+#[derive(Clone)]
+pub(crate) struct GuardedStore {
+    store: Arc<dyn Store>,
+    longest_wait: Duration,
+    /// While it is failing, when to try it next.
+    next_try: Arc<Mutex<Option<Instant>>>,
+}
+
+impl GuardedStore {
+    pub(crate) fn new(store: Arc<dyn Store>, call_timeout: Duration) -> Self {
+        Self { store, longest_wait: LONGEST_WAIT.min(call_timeout / 10), next_try: Arc::default() }
+    }
+
+    pub(crate) async fn get<T: DeserializeOwned + Send + 'static>(&self, key: String) -> Option<T> {
+        let bytes = self.attempt(|store| store.get(&key)).await??;
+        let decoded = spawn_blocking(move || entry::decode(&key, &bytes)).await.ok()?;
+        decoded.inspect_err(|error| tracing::debug!(%error, "a stored entry is passed over")).ok()
+    }
+
+    pub(crate) async fn put(
+        &self,
+        key: String,
+        value: impl Serialize + Send + 'static,
+        life: Duration,
+    ) {
+        if self.next_try().is_some_and(|at| at > Instant::now()) {
+            return;
+        }
+        match spawn_blocking(move || (entry::encode(&key, &value), key)).await {
+            Ok((Ok(bytes), key)) => _ = self.attempt(|store| store.put(&key, &bytes, life)).await,
+            Ok((Err(error), _)) => tracing::debug!(%error, "an entry is not stored"),
+            Err(error) => tracing::debug!(%error, "an entry is not stored"),
+        }
+    }
+
+    pub(crate) async fn count(&self, key: &str, period: Duration) -> Option<Count> {
+        self.attempt(|store| store.count(key, period)).await
+    }
+
+    async fn attempt<'a, T, F>(&'a self, operation: impl FnOnce(&'a dyn Store) -> F) -> Option<T>
+    where
+        F: Future<Output = Result<T, StoreError>>,
+    {
+        match &mut *self.next_try() {
+            Some(at) if *at > Instant::now() => return None,
+            Some(at) => *at = Instant::now() + REST,
+            None => {}
+        }
+        let is_late = |_| Err(format!("no answer came in {:?}", self.longest_wait).into());
+        let answer = tokio::time::timeout(self.longest_wait, operation(&*self.store)).await;
+        let answer = answer.unwrap_or_else(is_late);
+        let next_try = answer.is_err().then(|| Instant::now() + REST);
+        let was_failing = std::mem::replace(&mut *self.next_try(), next_try).is_some();
+        match &answer {
+            Ok(_) if was_failing => tracing::warn!("the store answers again"),
+            Err(error) if !was_failing => tracing::warn!(
+                %error,
+                "the store is failing, so calls go on from the web, and budgets fall back to this \
+                 replica's own count"
+            ),
+            _ => {}
+        }
+        answer.ok()
+    }
+
+    fn next_try(&self) -> MutexGuard<'_, Option<Instant>> {
+        self.next_try.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
