@@ -1,68 +1,57 @@
-//! A layer that spaces requests out, and keeps quiet for as long as a server asks. It reads the
-//! URLs on the command line side by side, and prints each header line.
+//! A layer that sends one origin a token which is renewed on disk, as a platform's service token
+//! is. It reads the URLs on the command line, and prints each header line.
 //!
-//! Needs no variables.
+//! Needs `TOKEN_ORIGIN`, such as `https://wiki.example.com`, and `TOKEN_FILE`.
 //!
-//! Depends on webtools-core, futures-util and tokio (`full`).
+//! Depends on webtools-core and tokio (`full`).
 
+use std::env;
 use std::error::Error;
-use std::time::{Duration, Instant};
+use std::path::PathBuf;
 
-use futures_util::future::join_all;
-use tokio::sync::Mutex;
 use webtools_core::fetch::download::{Head, HopLayer, HopRequest};
 use webtools_core::fetch::{FetchError, FetchErrorCode, FetchInput};
 use webtools_core::policy::Hop;
 use webtools_core::{WebFetch, async_trait};
 
-/// A server's word is web text, so it gets a bound.
-const LONGEST_QUIET: Duration = Duration::from_hours(1);
-
-/// One queue for all hosts, which suits an agent that reads one site.
-pub struct Pace {
-    gap: Duration,
-    next_turn: Mutex<Instant>,
-}
-
-impl Pace {
-    pub fn new(gap: Duration) -> Self {
-        Self { gap, next_turn: Mutex::new(Instant::now()) }
-    }
+pub struct TokenFile {
+    pub origin: String,
+    pub path: PathBuf,
 }
 
 #[async_trait]
-impl HopLayer for Pace {
+impl HopLayer for TokenFile {
     async fn before(&self, request: &mut HopRequest) -> Result<(), FetchError> {
-        let mut next_turn = self.next_turn.lock().await;
-        let turn = Instant::now().max(*next_turn);
-        if turn >= request.deadline() {
-            return Err(FetchError::new(
-                FetchErrorCode::Unavailable,
-                "no turn before the deadline",
-            )
-            .with_reason("the site must be left alone for now")
-            .with_retry_after(turn - Instant::now()));
+        // A redirect may lead anywhere, so this is decided for each request.
+        if request.hop().origin() != self.origin {
+            return Ok(());
         }
-        *next_turn = turn + self.gap;
-        drop(next_turn);
-        tokio::time::sleep_until(turn.into()).await;
-        Ok(())
+        let token = tokio::fs::read_to_string(&self.path).await;
+        let token =
+            token.map_err(|error| no_login("the token cannot be read").with_cause(error))?;
+        request.set_header("authorization", &format!("Bearer {}", token.trim()))
     }
 
-    async fn after(&self, _: &Hop, head: &Head) -> Result<(), FetchError> {
-        if let Some(wait) = head.retry_after() {
-            let mut next_turn = self.next_turn.lock().await;
-            *next_turn = (Instant::now() + wait.min(LONGEST_QUIET)).max(*next_turn);
-        }
-        Ok(())
+    async fn after(&self, hop: &Hop, head: &Head) -> Result<(), FetchError> {
+        let is_refused = head.status() == 401 && hop.origin() == self.origin;
+        if is_refused { Err(no_login("the token was refused")) } else { Ok(()) }
     }
+}
+
+/// The message is for the operator, and the reason for the model.
+fn no_login(message: &str) -> FetchError {
+    FetchError::new(FetchErrorCode::Unavailable, message)
+        .with_reason("signing in to the site failed")
 }
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn Error>> {
-    let fetch = WebFetch::builder().layer(Pace::new(Duration::from_secs(1))).build()?;
-    let calls = std::env::args().skip(1).map(|url| fetch.fetch(FetchInput::new(url)));
-    for outcome in join_all(calls).await {
+    let variable = |name| env::var(name).map_err(|_| format!("set {name}"));
+    let layer =
+        TokenFile { origin: variable("TOKEN_ORIGIN")?, path: variable("TOKEN_FILE")?.into() };
+    let fetch = WebFetch::builder().layer(layer).build()?;
+    for url in env::args().skip(1) {
+        let outcome = fetch.fetch(FetchInput::new(url)).await;
         let text = outcome.map_or_else(|error| error.render(), |output| output.render());
         println!("{}", text.lines().next().unwrap_or_default());
     }

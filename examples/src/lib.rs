@@ -36,3 +36,7 @@ struct Readers;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/pictures.md")]
 struct Pictures;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/fleet.md")]
+struct Fleet;

@@ -27,7 +27,8 @@ enum Task {
     Licenses,
     /// Look for API breaks since a git revision (needs cargo-semver-checks)
     Semver(checks::Semver),
-    /// Make 10,000 calls on loopback, and check the answers, memory, tasks and sockets
+    /// Make 10,000 calls on loopback, and check the answers, memory, tasks and sockets; then the same
+    /// on three replicas (needs redis-server)
     Load,
     /// Measure time and memory at ten times the usual size of each kind of body
     Growth,

@@ -8,6 +8,8 @@ use crate::workspace::Workspace;
 const FUZZ: &str = "xtask/fuzz";
 
 pub(crate) fn run(workspace: &Workspace, proof: &str) -> Result<()> {
+    // The proof runs the command's binary, from beside its own.
+    cmd!(workspace.sh, "cargo build --release --locked --package webtools-cli").run()?;
     Ok(cmd!(workspace.sh, "cargo run --release --locked --package load -- {proof}").run()?)
 }
 

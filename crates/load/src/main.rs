@@ -5,6 +5,7 @@
 #![expect(clippy::print_stdout, reason = "a proof reports to the person who runs it")]
 
 mod bodies;
+mod fleet;
 mod growth;
 mod load;
 mod renders;
@@ -39,13 +40,14 @@ async fn run(arguments: &[&str]) -> Result<()> {
             // The memory that the calls have freed would hide a leak.
             let renders = Command::new(std::env::current_exe()?).arg(renders::CHILD).status()?;
             ensure!(renders.success(), "the renderings failed");
-            Ok(())
+            fleet::prove().await
         }
+        ["fleet"] => fleet::prove().await,
         [renders::CHILD] => renders::prove(&Server::spawn()?).await,
         ["growth"] => growth::prove(&Server::spawn()?),
         [growth::CHILD, url] => growth::measure(url).await,
         [server::CHILD] => server::serve().await,
-        _ => bail!("name one proof: load or growth"),
+        _ => bail!("name one proof: load, fleet or growth"),
     }
 }
 

@@ -7,11 +7,15 @@ use anyhow::{Context, Result};
 use rustix::time::{ClockId, clock_gettime};
 
 pub(crate) fn resident_bytes() -> Result<usize> {
-    status_bytes("VmRSS:")
+    status_bytes("self", "VmRSS:")
+}
+
+pub(crate) fn resident_bytes_of(process: u32) -> Result<usize> {
+    status_bytes(&process.to_string(), "VmRSS:")
 }
 
 pub(crate) fn peak_resident_bytes() -> Result<usize> {
-    status_bytes("VmHWM:")
+    status_bytes("self", "VmHWM:")
 }
 
 /// Unlike the time on a clock, this hardly changes with what else the machine is doing.
@@ -67,8 +71,9 @@ impl BrowserUsage {
     }
 }
 
-fn status_bytes(field: &str) -> Result<usize> {
-    let status = fs::read_to_string("/proc/self/status").context("the proofs need Linux")?;
+fn status_bytes(process: &str, field: &str) -> Result<usize> {
+    let status =
+        fs::read_to_string(format!("/proc/{process}/status")).context("the proofs need Linux")?;
     bytes_in(&status, field).with_context(|| format!("the process's status has no {field}"))
 }
 

@@ -2,9 +2,10 @@
 //!
 //! A [`Site`] answers each [`Request`] with the [`Reply`] that a closure gives, and records it. It
 //! also serves as a plain HTTP proxy; a [`Tunnel`] is a proxy that passes connections on. A
-//! [`RawSite`] sends what no HTTP library would.
+//! [`RawSite`] sends what no HTTP library would. A [`Redis`] is an installed server.
 
 mod raw;
+mod redis;
 mod reply;
 #[cfg(feature = "sample")]
 pub mod sample;
@@ -15,6 +16,7 @@ mod tunnel;
 use std::time::Duration;
 
 pub use raw::RawSite;
+pub use redis::Redis;
 pub use reply::Reply;
 pub use site::{Request, Site};
 pub use tunnel::Tunnel;

@@ -1,9 +1,8 @@
 //! The examples that use the core alone.
 
-use std::time::Duration;
-
 use serde_json::{Value, json};
 use testkit::{Reply, Site};
+use webtools_core::fetch::WebFetchBuilder;
 use webtools_core::{Network, WebFetch};
 
 use crate::model::{self, ANSWER, Model, QUESTION};
@@ -21,6 +20,9 @@ mod no_adapter;
 #[expect(dead_code, reason = "its `main` reads the command line")]
 #[path = "../../reader.rs"]
 mod reader;
+#[expect(dead_code, reason = "its `main` reads the command line")]
+#[path = "../../tenants.rs"]
+mod tenants;
 
 #[tokio::test]
 async fn a_bare_harness_gives_the_same_texts() {
@@ -52,15 +54,32 @@ async fn a_custom_source_serves_both_tools() {
 }
 
 #[tokio::test]
-async fn the_layer_keeps_quiet_when_a_server_asks() {
-    let site = Site::serving(Reply::empty(429).header("retry-after", "600"));
-    let builder =
-        WebFetch::builder().network(Network::new().no_proxy()).allowed_nets(["127.0.0.1"]);
-    let fetch = builder.layer(hop_layer::Pace::new(Duration::ZERO)).build().unwrap();
-    assert_eq!(fetch.page(&site.url("/a")).await.unwrap_err().status(), Some(429));
-    let text = fetch.page(&site.url("/b")).await.unwrap_err().render();
-    assert!(text.contains("left alone for now. Do not retry for"), "{text}");
-    assert_eq!(site.requests().len(), 1);
+async fn the_layer_sends_the_token_that_is_on_disk_now() {
+    let site = Site::new(|request| match request.header("authorization") {
+        Some("Bearer new") => Reply::text("tides"),
+        _ => Reply::empty(401),
+    });
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let layer = hop_layer::TokenFile { origin: site.url(""), path: file.path().into() };
+    let fetch = loopback().layer(layer).build().unwrap();
+    let told = fetch.page(&site.url("/")).await.unwrap_err().render();
+    assert!(told.contains("signing in to the site failed"), "{told}");
+    std::fs::write(&file, "new\n").unwrap();
+    assert_eq!(fetch.page(&site.url("/")).await.unwrap().content(), "tides");
+}
+
+#[tokio::test]
+async fn each_tenant_reads_the_wiki_as_itself() {
+    let site = Site::new(|request| Reply::text(request.header("authorization").unwrap_or("none")));
+    let (fetch, scopes) = (loopback().build().unwrap(), tenants::tenants(&site.url(""), "pass"));
+    for (tenant, text) in scopes.unwrap().iter().zip(["pass", "none"]) {
+        let report = tenants::read(&fetch, tenant, &site.url("/")).await.unwrap();
+        assert!(report.contains("read 0..4 of") && report.contains(text), "{report}");
+    }
+}
+
+fn loopback() -> WebFetchBuilder {
+    WebFetch::builder().network(Network::new().no_proxy()).allowed_nets(["127.0.0.1"])
 }
 
 #[tokio::test]
@@ -70,9 +89,7 @@ async fn the_reader_takes_a_crate_from_the_api_and_leaves_other_pages() {
             "description": "Tide\n# tables", "max_version": "1.2.0", "repository": null}})),
         _ => Reply::text("plain"),
     });
-    let builder =
-        WebFetch::builder().network(Network::new().no_proxy()).allowed_nets(["127.0.0.1"]);
-    let fetch = builder.reader(reader::Crates { origin: site.url("") }).build().unwrap();
+    let fetch = loopback().reader(reader::Crates { origin: site.url("") }).build().unwrap();
     let page = fetch.page(&site.url("/crates/tides")).await.unwrap();
     assert_eq!(page.content(), "# tides\n\n- description: Tide # tables\n- max_version: 1.2.0\n");
     for path in ["/crates/other", "/crates/..%2Fme", "/about"] {

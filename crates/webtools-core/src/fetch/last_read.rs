@@ -8,11 +8,15 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 
+use super::contract::FetchOutput;
 use super::page::Bookmark;
 use crate::digest::Digest;
 use crate::policy::{Caller, before_fragment};
 use crate::shelf::{Shelf, Terms};
 use crate::store::GuardedStore;
+
+const UNKNOWN: &str = "which version was read before is not known, so offsets may have moved";
+const CHANGED_LATELY: &str = "the text changed a short while ago, so older offsets may have moved";
 
 /// For this long, a `find` or another format is taken to belong with the call before.
 const SAME_VISIT: Duration = Duration::from_mins(1);
@@ -40,7 +44,11 @@ struct Mark {
 }
 
 /// A tenant's marks at one URL, oldest first.
-pub(super) struct Marks(Vec<Mark>);
+pub(super) struct Marks {
+    all: Vec<Mark>,
+    /// Whether another replica can have no newer one.
+    is_confirmed: bool,
+}
 
 impl LastRead {
     pub(super) fn new(store: Option<GuardedStore>, cache_time: Duration) -> Self {
@@ -55,11 +63,13 @@ impl LastRead {
     pub(super) async fn at(&self, url: &str, caller: &Caller) -> Marks {
         let key = key(url, caller);
         let mut all = self.here.get(&key, &caller.tenant()).unwrap_or_default();
-        if let Some(store) = &self.store {
-            all.extend(store.get::<Vec<Mark>>(format!("read:{key}")).await.unwrap_or_default());
-        }
+        let shared: Option<Vec<Mark>> = match &self.store {
+            Some(store) => store.get(format!("read:{key}")).await,
+            None => Some(Vec::new()),
+        };
+        let mut marks = Marks { all: Vec::new(), is_confirmed: shared.is_some() };
+        all.extend(shared.unwrap_or_default());
         all.sort_by_key(|mark| mark.read);
-        let mut marks = Marks(Vec::new());
         all.into_iter().for_each(|mark| marks.add(mark));
         marks
     }
@@ -80,7 +90,7 @@ impl LastRead {
     async fn put(&self, read: &[Bookmark], url: &str, mut marks: Marks, caller: &Caller) {
         let now = SystemTime::now();
         for bookmark in read {
-            let earlier = marks.0.iter().rfind(|mark| mark.bookmark.is_for_same_page(bookmark));
+            let earlier = marks.all.iter().rfind(|mark| mark.bookmark.is_for_same_page(bookmark));
             let changed = earlier.and_then(|it| {
                 if it.bookmark.version == bookmark.version { it.changed } else { Some(now) }
             });
@@ -88,13 +98,13 @@ impl LastRead {
         }
         let (key, life) = (key(url, caller), self.life);
         let weight = marks
-            .0
+            .all
             .iter()
             .map(|it| 4 * size_of::<Mark>() + it.bookmark.key.url.len() + url.len())
             .sum();
-        self.here.put(key, marks.0.clone(), Terms { tenant: &caller.tenant(), weight, life });
+        self.here.put(key, marks.all.clone(), Terms { tenant: &caller.tenant(), weight, life });
         if let Some(store) = &self.store {
-            store.put(format!("read:{key}"), marks.0, life).await;
+            store.put(format!("read:{key}"), marks.all, life).await;
         }
     }
 }
@@ -105,19 +115,24 @@ impl Marks {
     pub(super) fn to_follow(&self, is_at_offset: bool) -> Vec<Bookmark> {
         let holds =
             |it: &&Mark| is_at_offset || it.bookmark.key.render || is_within(it.read, SAME_VISIT);
-        self.0.iter().filter(holds).map(|mark| mark.bookmark.clone()).collect()
+        self.all.iter().filter(holds).map(|mark| mark.bookmark.clone()).collect()
     }
 
-    /// Whether another user of the tenant may still hold offsets from before this version.
-    pub(super) fn has_changed_lately(&self, version: &str) -> bool {
-        let is_it = |mark: &&Mark| String::from(mark.bookmark.version) == version;
-        self.0.iter().filter(is_it).filter_map(|it| it.changed).any(|at| is_within(at, LATELY))
+    /// Why an offset may not count in the text that it was taken in.
+    pub(super) fn doubt(&self, output: &FetchOutput) -> Option<&'static str> {
+        let mut own = self.all.iter().filter(|mark| mark.bookmark.key.format == output.format);
+        if !self.is_confirmed || own.clone().next().is_none() {
+            return Some(UNKNOWN);
+        }
+        let mark = own.rfind(|mark| String::from(mark.bookmark.version) == output.version)?;
+        // Another user of the tenant may have opened the page since.
+        is_within(mark.changed?, LATELY).then_some(CHANGED_LATELY)
     }
 
     fn add(&mut self, mark: Mark) {
-        self.0.retain(|own| own.bookmark.key != mark.bookmark.key);
-        self.0.drain(..(self.0.len() + 1).saturating_sub(MOST_MARKS));
-        self.0.push(mark);
+        self.all.retain(|own| own.bookmark.key != mark.bookmark.key);
+        self.all.drain(..(self.all.len() + 1).saturating_sub(MOST_MARKS));
+        self.all.push(mark);
     }
 }
 

@@ -13,7 +13,6 @@ use super::source::{Pages, Wanted};
 use crate::Conversation;
 
 const TEXT_CHANGED: &str = "the text has changed, so offsets may have moved";
-const CHANGED_LATELY: &str = "the text changed a short while ago, so older offsets may have moved";
 const REDIRECTED_HERE: &str = "the redirect points to this place in the page";
 const FOUND_IN_FULL: &str = "the main content lacks this, so it is from format \"full\"";
 const AUTO_IS_CHEAPER: &str = "format \"auto\" gives this page's text in far fewer characters";
@@ -73,8 +72,9 @@ impl Reading<'_> {
         let (followed, conversation) = (marks.to_follow(is_at_offset), &Conversation::new());
         followed.iter().for_each(|bookmark| conversation.keep(bookmark.clone()));
         let mut output = Reading { conversation, ..self }.read_in_conversation(part).await?;
-        let may_be_stale = is_at_offset && marks.has_changed_lately(&output.version);
-        output.notes.extend(may_be_stale.then(|| CHANGED_LATELY.into()));
+        if is_at_offset && !output.notes.iter().any(|note| note == TEXT_CHANGED) {
+            output.notes.extend(marks.doubt(&output).map(str::to_owned));
+        }
         let mut read = conversation.bookmarks();
         read.retain(|bookmark| !followed.contains(bookmark));
         last_read.keep(read, &url, marks, &caller).await;

@@ -4,6 +4,7 @@
 
 mod conversation;
 mod fetch;
+mod fleet;
 mod readers;
 mod search;
 mod settings;
