@@ -48,5 +48,5 @@ jobs:
         with:
           tool: ${{ matrix.tool }}
       - if: matrix.command == '.ci/run'
-        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends tesseract-ocr
+        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends redis-server tesseract-ocr
       - run: ${{ matrix.command }}

@@ -1,5 +1,6 @@
 //! A call's time, which stands still while a person is being asked.
 
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::time::{Duration, Instant};
 
 use tokio::sync::watch;
@@ -16,6 +17,10 @@ struct Stops {
     /// A rendered page may have several requests waiting at once.
     waits: usize,
 }
+
+// No panic can leave it half changed, and public types that hold one are unwind safe.
+impl UnwindSafe for Clock {}
+impl RefUnwindSafe for Clock {}
 
 impl Clock {
     pub(crate) fn deadline(&self, at: Instant) -> Deadline {

@@ -80,4 +80,7 @@ const _: () = {
     const fn is_shareable<T: Clone + Send + Sync>() {}
     is_shareable::<(WebTools, WebFetch, WebSearch, Conversation, ToolResult, fetch::Page)>();
     is_shareable::<(fetch::download::Downloader, Scope)>();
+
+    const fn is_unwind_safe<T: std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    is_unwind_safe::<(fetch::FetchRequest, fetch::Page, policy::Hop, converter::ConvertRequest)>();
 };

@@ -187,7 +187,7 @@ impl WebFetch {
             Ok(version) => Ok(self.pages.cited(version, &wanted).await),
             Err(_) => Ok(None),
         };
-        self.admitted(&well_formed(url)?, Form::default(), |wanted| cited(wanted)).await
+        self.admitted(&well_formed(url)?, Form::default(), cited).await
     }
 
     async fn whole(&self, url: &str, form: Form) -> Result<Page, FetchError> {

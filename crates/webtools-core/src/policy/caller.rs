@@ -1,7 +1,6 @@
 //! One call, as all that is done for it knows it.
 
 use std::fmt;
-use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::{Gate, Hop, Refusal, Trail, Verdict};
@@ -24,10 +23,6 @@ struct Awaited {
     hop: Hop,
     ruling: Result<Verdict, Refusal>,
 }
-
-// No panic can leave it half changed, and public types that hold one are unwind safe.
-impl UnwindSafe for Caller {}
-impl RefUnwindSafe for Caller {}
 
 impl Caller {
     pub(crate) fn new(scope: Option<Scope>) -> Self {

@@ -58,14 +58,17 @@ impl GuardedStore {
     where
         F: Future<Output = Result<T, StoreError>>,
     {
-        match &mut *self.next_try() {
+        let is_trial = match &mut *self.next_try() {
             Some(at) if *at > Instant::now() => return None,
-            Some(at) => *at = Instant::now() + REST,
-            None => {}
-        }
+            resting => resting.as_mut().map(|at| *at = Instant::now() + REST).is_some(),
+        };
         let is_late = |_| Err(format!("no answer came in {:?}", self.longest_wait).into());
         let answer = tokio::time::timeout(self.longest_wait, operation(&*self.store)).await;
         let answer = answer.unwrap_or_else(is_late);
+        // An answer that was on its way when the store failed does not show that it is back.
+        if answer.is_ok() && !is_trial {
+            return answer.ok();
+        }
         let next_try = answer.is_err().then(|| Instant::now() + REST);
         let was_failing = std::mem::replace(&mut *self.next_try(), next_try).is_some();
         match &answer {

@@ -230,7 +230,9 @@ impl FetchError {
     }
 
     pub(crate) fn for_client(&self) -> Self {
-        let details = Details::clone(&self.0);
+        let mut details = Details::clone(&self.0);
+        // The model is not told where a refused redirect leads either.
+        details.url.take_if(|_| self.code() == FetchErrorCode::DisallowedRedirect);
         Self(Box::new(Details { message: self.render(), cause: None, setting: None, ..details }))
     }
 

@@ -2,6 +2,7 @@
 
 mod cache;
 mod http;
+mod loading;
 mod pages;
 mod request;
 mod response;
@@ -63,6 +64,7 @@ impl<S: FetchSource + ?Sized> FetchSource for Arc<S> {
 /// A [`FetchSource`]'s answer.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "it is returned once, and never kept")]
 pub enum Fetched {
     /// The page.
     Page(Page),

@@ -10,19 +10,16 @@ use futures_util::FutureExt;
 use webtools_convert::{Format, Via};
 
 use super::cache::{Cache, Freshness};
-use super::response::{Relay, Response};
-use super::{FetchRequest, FetchSource, Fetched, Wanted};
+use super::loading::{Loading, Outcome, Start};
+use super::{FetchSource, Wanted};
 use crate::digest::Digest;
-use crate::fetch::contract::{FetchError, FetchErrorCode, PdfPage};
-use crate::fetch::download::forbids_storing;
+use crate::fetch::contract::{FetchErrorCode, PdfPage};
 use crate::fetch::page::{Bookmark, Page, PageKey, Version};
 use crate::flights::{Flights, Landing};
-use crate::policy::{Caller, Trail};
+use crate::policy::Trail;
 
 /// A waiter with less time than this left does not start a download of its own.
 const SHORTEST_ATTEMPT: Duration = Duration::from_millis(250);
-
-type Outcome = Result<Page, FetchError>;
 
 #[derive(Clone)]
 pub(in crate::fetch) struct Pages(Arc<Shared>);
@@ -40,15 +37,6 @@ struct FlightKey {
     pdf_page: Option<PdfPage>,
     is_exempt: bool,
     owner: Option<Digest>,
-}
-
-/// What a source may start from.
-#[derive(Clone)]
-enum Start {
-    /// An earlier version, if there is one, to ask whether it still holds.
-    Stale(Option<Box<Page>>),
-    /// The response behind the page in another format, how long that holds, and the way to it.
-    Kept(Arc<Response>, Freshness, Trail),
 }
 
 impl Pages {
@@ -199,66 +187,8 @@ impl Pages {
         self.0.flights.share(key, &wanted.caller.clock, work.boxed()).await
     }
 
-    /// The outcome, and the way to it.
     async fn load(&self, wanted: &Wanted, start: Start) -> (Outcome, Trail) {
-        let mut trail = match &start {
-            Start::Kept(.., trail) => trail.clone(),
-            Start::Stale(_) => Trail::default(),
-        };
-        trail.record(&wanted.pass, &wanted.caller);
-        let caller = wanted.caller.with_trail(trail);
-        let outcome = self.load_as(&caller, wanted, start).await;
-        let trail = outcome.as_ref().map_or_else(|_| caller.trail().clone(), |it| it.trail.clone());
-        (outcome, trail)
-    }
-
-    async fn load_as(&self, caller: &Caller, wanted: &Wanted, start: Start) -> Outcome {
-        let (stale, kept, age) = match start {
-            Start::Stale(page) => {
-                (page, None, Freshness { checked: Instant::now(), lasts: Duration::MAX })
-            }
-            Start::Kept(response, freshness, _) => (None, Some(response), freshness),
-        };
-        let relay = Relay::offering(kept);
-        let deadline = caller.clock.deadline(wanted.deadline.at());
-        let request = FetchRequest {
-            url: PdfPage::add_to(wanted.url(), wanted.pdf_page),
-            format: wanted.format,
-            render: wanted.render,
-            deadline: deadline.at(),
-            validators: stale.as_ref().and_then(|page| page.validators()),
-            pass: Some(wanted.pass.clone()),
-            caller: caller.clone(),
-            first_deadline: deadline,
-            route: wanted.route.clone(),
-            relay: relay.clone(),
-        };
-        let (fetched, used) = (self.0.source.fetch(request).await?, relay.take_used());
-        let (mut page, renewed_for) = match (fetched, stale) {
-            (Fetched::Page(page), _) => {
-                let mut page = page.with_format(wanted.format).indexed().await;
-                page.trail.extend(&caller.trail());
-                page.trail.stays_here |= page.header("cache-control").is_some_and(forbids_storing);
-                page.is_cached =
-                    used.as_ref().zip(relay.kept.as_ref()).is_some_and(|(a, b)| Arc::ptr_eq(a, b));
-                (page, None)
-            }
-            (Fetched::NotModified { fresh_for }, Some(mut page)) => {
-                page.trail.restrict_as(&caller.trail());
-                (*page, fresh_for)
-            }
-            (Fetched::NotModified { .. }, None) => return Err(FetchError::http(304)),
-        };
-        page.is_scripted |= relay.is_scripted();
-        if let Some(cache) = &self.0.cache {
-            let key = wanted.as_met_by(&page).key();
-            if let Some(response) = used.filter(|_| page.is_settled()) {
-                cache.keep_response(&key, &page, response, caller);
-            }
-            let lasts = renewed_for.unwrap_or(page.fresh_for()).min(age.lasts);
-            cache.keep(&key, &page, Freshness { lasts, ..age }, caller).await;
-        }
-        Ok(page)
+        Loading { source: &*self.0.source, cache: self.0.cache.as_ref(), wanted }.run(start).await
     }
 }
 

@@ -176,7 +176,8 @@ impl HttpSource {
                 Step::Read { body, may_be_partial } => {
                     let cookies = chain.cookies_sent();
                     let route = route(&chain, has_refresh, shortest_life.unwrap_or_default());
-                    let response = Response { head, body, may_be_partial, route, snapshot: None };
+                    let response =
+                        Response { head, body: *body, may_be_partial, route, snapshot: None };
                     return self.read_new(Arc::new(response), cookies, request, offer).await;
                 }
             }

@@ -31,7 +31,7 @@ pub(super) const MAY_BE_PARTIAL: &str = "the server may have sent only part of t
 pub(super) enum Step {
     Follow(String),
     NotModified,
-    Read { body: ConvertRequest, may_be_partial: bool },
+    Read { body: Box<ConvertRequest>, may_be_partial: bool },
 }
 
 pub(super) async fn step(
@@ -116,7 +116,8 @@ async fn next_step(
     let download = body.read(head.clone(), None, accept).await?;
     challenge::check_body(status, download.kind, &download.body)?;
     let (may_be_partial, body) = (download.may_be_partial(), body_of(download, request));
-    Ok(refresh::target(head, &body).map_or(Step::Read { body, may_be_partial }, Step::Follow))
+    let refresh = refresh::target(head, &body);
+    Ok(refresh.map_or(Step::Read { body: body.into(), may_be_partial }, Step::Follow))
 }
 
 async fn convert_page(

@@ -1,56 +1,20 @@
-//! The host's settings for `web_fetch`.
+//! The settings of the built-in source: its policy, network, converter and readers.
 
-use std::any::type_name_of_val;
+use std::any::{type_name, type_name_of_val};
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::contract::{DEFAULT_CACHE_BYTES, DEFAULT_CACHE_TIME, DEFAULT_TIMEOUT, NAME};
-use super::converter::{Converter, LocalConverter, WithImages};
-use super::download::{Credential, DownloadSettings, Downloader, HopLayer};
-use super::last_read::LastRead;
-use super::manners::Manners;
-use super::page::WindowSize;
-use super::readers::{Forge, ReaderSettings};
-use super::source::{Cache, FetchSource, HttpSource, Pages, Reader, Renderer, Sharing};
-use super::tool::WebFetch;
-use crate::definition::Label;
+use super::{CustomSource, ToolSettings, WebFetchBuilder};
 use crate::digest::Digest;
+use crate::fetch::converter::{Converter, LocalConverter, WithImages};
+use crate::fetch::download::{Credential, DownloadSettings, Downloader, HopLayer};
+use crate::fetch::manners::Manners;
+use crate::fetch::readers::{Forge, ReaderSettings};
+use crate::fetch::source::{FetchSource, HttpSource, Reader, Renderer};
 use crate::policy::{Gate, Lookup, PolicySettings, UrlHook};
-use crate::scope::Budgets;
-use crate::setting::{BuildError, Setting, check_timeout, require};
-use crate::store::{GuardedStore, Store};
-use crate::{Conversation, Network, ToolKind};
-
-/// Builds a [`WebFetch`].
-///
-/// The policy and network settings belong to the built-in source, so a builder that has a custom
-/// source does not offer them: they cannot be set and then silently not apply.
-///
-/// ```compile_fail
-/// # fn demo(source: impl webtools_core::fetch::FetchSource) {
-/// webtools_core::WebFetch::with_source(source).allowed_hosts(["docs.rs"]);
-/// # }
-/// ```
-#[derive(Debug)]
-#[must_use]
-pub struct WebFetchBuilder<Source = BuiltInSource> {
-    tool: ToolSettings,
-    source: Source,
-}
-
-struct ToolSettings {
-    label: Label,
-    page_chars: Option<usize>,
-    timeout: Duration,
-    cache_time: Duration,
-    cache_bytes: usize,
-    has_browser: bool,
-    shows_images: bool,
-    store: Option<Arc<dyn Store>>,
-    /// Names all that shapes a page. Tools share a store's pages only if they agree on it.
-    shape: Vec<String>,
-}
+use crate::setting::{BuildError, check_timeout};
+use crate::{Network, WebFetch};
 
 /// Marks a [`WebFetchBuilder`] whose pages come from the web, under the policy.
 pub struct BuiltInSource {
@@ -63,19 +27,7 @@ pub struct BuiltInSource {
     manners: Manners,
 }
 
-/// Marks a [`WebFetchBuilder`] whose pages come from the host's own [`FetchSource`].
-pub struct CustomSource(Result<(Arc<Gate>, Arc<dyn FetchSource>), BuildError>);
-
 impl WebFetch {
-    /// A tool with the default settings: any public host, and no private one.
-    ///
-    /// # Errors
-    ///
-    /// A proxy variable is malformed, or the system has no TLS roots.
-    pub fn new() -> Result<Self, BuildError> {
-        Self::builder().build()
-    }
-
     /// Settings for a tool that reads the web.
     pub fn builder() -> WebFetchBuilder {
         WebFetchBuilder::with(BuiltInSource {
@@ -87,81 +39,6 @@ impl WebFetch {
             readers: ReaderSettings::default(),
             manners: Manners::default(),
         })
-    }
-
-    /// Settings for a tool that reads from `source` alone. That source must apply its own policy:
-    /// the tool refuses only URLs that are not http or https, or that hold credentials, or that a
-    /// caller's [`Scope`](crate::Scope) does not allow. It sees none of that source's redirects.
-    pub fn with_source(source: impl FetchSource) -> WebFetchBuilder<CustomSource> {
-        let name = type_name_of_val(&source);
-        let source: Arc<dyn FetchSource> = Arc::new(source);
-        WebFetchBuilder::with(CustomSource(Gate::open().map(|gate| (gate, source)))).shaped_by(name)
-    }
-}
-
-impl<Source> WebFetchBuilder<Source> {
-    fn with(source: Source) -> Self {
-        let tool = ToolSettings {
-            label: Label::new(NAME),
-            page_chars: None,
-            timeout: DEFAULT_TIMEOUT,
-            cache_time: DEFAULT_CACHE_TIME,
-            cache_bytes: DEFAULT_CACHE_BYTES,
-            has_browser: false,
-            shows_images: false,
-            store: None,
-            shape: vec![env!("CARGO_PKG_VERSION").into()],
-        };
-        Self { tool, source }
-    }
-
-    fn shaped_by(mut self, part: &str) -> Self {
-        self.tool.shape.push(part.to_owned());
-        self
-    }
-
-    /// The name by which the model calls the tool.
-    pub fn name(mut self, name: impl Into<String>) -> Self {
-        self.tool.label.name = name.into();
-        self
-    }
-
-    /// Replaces what the model is told about the tool.
-    pub fn description(mut self, description: impl Into<String>) -> Self {
-        self.tool.label.description = Some(description.into());
-        self
-    }
-
-    /// The size of a window, in characters.
-    pub fn page_chars(mut self, chars: usize) -> Self {
-        self.tool.page_chars = Some(chars);
-        self
-    }
-
-    /// The deadline for a whole call. It holds over a custom source too.
-    pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.tool.timeout = timeout;
-        self
-    }
-
-    /// How long a converted page is kept. Zero turns the cache off.
-    pub fn cache_time(mut self, time: Duration) -> Self {
-        self.tool.cache_time = time;
-        self
-    }
-
-    /// How much memory the kept pages may take, a quarter of it for the latest bodies. Zero turns the cache off.
-    pub fn cache_bytes(mut self, bytes: usize) -> Self {
-        self.tool.cache_bytes = bytes;
-        self
-    }
-
-    /// Shares pages, last-read versions and scopes' budgets with other replicas. A page is shared
-    /// only between tools whose settings would give the same text, and is judged again for each
-    /// caller. With the cache off, no page is.
-    pub fn store(mut self, store: impl Store) -> Self {
-        self.tool.store = Some(Arc::new(store));
-        self
     }
 }
 
@@ -333,7 +210,7 @@ impl WebFetchBuilder<BuiltInSource> {
             (gate, Arc::new(wrap(source)) as Arc<dyn FetchSource>)
         });
         let wrapped = WebFetchBuilder { tool: self.tool, source: CustomSource(gated) };
-        wrapped.shaped_by(&settings).shaped_by(std::any::type_name::<S>())
+        wrapped.shaped_by(&settings).shaped_by(type_name::<S>())
     }
 
     /// Checks the settings and makes the guarded download alone, with no conversion and no cache.
@@ -353,52 +230,6 @@ impl WebFetchBuilder<BuiltInSource> {
     /// A setting is out of range or malformed.
     pub fn build(self) -> Result<WebFetch, BuildError> {
         self.wrap_source(|built_in| built_in).build()
-    }
-}
-
-impl WebFetchBuilder<CustomSource> {
-    /// Checks the settings and makes the tool.
-    ///
-    /// # Errors
-    ///
-    /// A setting is out of range or malformed.
-    pub fn build(self) -> Result<WebFetch, BuildError> {
-        let ToolSettings {
-            label,
-            page_chars,
-            timeout,
-            cache_time,
-            cache_bytes,
-            has_browser,
-            shows_images,
-            store,
-            shape,
-        } = self.tool;
-        label.check()?;
-        check_timeout(timeout)?;
-        require(
-            page_chars != Some(0),
-            Setting::PageChars,
-            "a window must hold at least one character",
-        )?;
-        let (gate, source) = self.source.0?;
-        let store = store.map(|store| GuardedStore::new(store, timeout));
-        let settings = Digest::of((shape, shows_images));
-        let sharing =
-            store.clone().map(|store| Sharing { store, settings, gate: Arc::clone(&gate) });
-        Ok(WebFetch {
-            label,
-            gate,
-            pages: Pages::new(source, Cache::new(cache_bytes, cache_time, sharing)),
-            last_read: Arc::new(LastRead::new(store.clone(), cache_time)),
-            budgets: Arc::new(Budgets::new(ToolKind::Fetch, store)),
-            window: WindowSize::new(page_chars),
-            timeout,
-            has_browser,
-            shows_images,
-            conversation: Conversation::stand_in(),
-            scope: None,
-        })
     }
 }
 
@@ -430,20 +261,8 @@ impl BuiltInSource {
     }
 }
 
-impl fmt::Debug for ToolSettings {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("ToolSettings").field("label", &self.label).finish_non_exhaustive()
-    }
-}
-
 impl fmt::Debug for BuiltInSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("BuiltInSource").field("policy", &self.policy).finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for CustomSource {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("CustomSource").finish_non_exhaustive()
     }
 }
