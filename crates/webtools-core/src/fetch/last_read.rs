@@ -47,7 +47,7 @@ struct Mark {
 pub(super) struct Marks {
     all: Vec<Mark>,
     /// Whether another replica can have no newer one.
-    is_confirmed: bool,
+    pub(super) is_confirmed: bool,
 }
 
 impl LastRead {

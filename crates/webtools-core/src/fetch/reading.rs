@@ -75,8 +75,12 @@ impl Reading<'_> {
         if is_at_offset && !output.notes.iter().any(|note| note == TEXT_CHANGED) {
             output.notes.extend(marks.doubt(&output).map(str::to_owned));
         }
-        let mut read = conversation.bookmarks();
-        read.retain(|bookmark| !followed.contains(bookmark));
+        // What the store has lost is known again once the page is opened.
+        let is_new = |bookmark: &Bookmark| match marks.is_confirmed || is_at_offset {
+            true => !followed.contains(bookmark),
+            false => String::from(bookmark.version) == output.version,
+        };
+        let read = conversation.bookmarks().into_iter().filter(is_new).collect();
         last_read.keep(read, &url, marks, &caller).await;
         Ok(window.fit(output))
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use testkit::{Reply, Site};
 use webtools_core::fetch::FetchInput;
 use webtools_core::{Conversation, WebFetch};
 
@@ -40,6 +41,16 @@ async fn a_saved_conversation_goes_on_in_its_version_on_another_replica() {
     get(&two, site.url("/")).await.unwrap();
     let restored = serde_json::from_value(serde_json::json!(conversation)).unwrap();
     assert_eq!(read_on(&two.in_conversation(&restored), site.url("/")).await, ('1', String::new()));
+}
+
+#[tokio::test]
+async fn opening_a_page_again_makes_up_for_a_store_that_lost_its_marks() {
+    let (site, store) = (Site::serving(Reply::text("1".repeat(100))), MapStore::new());
+    let [one, two] = replicas(&store);
+    get(&one, site.url("/")).await.unwrap();
+    store.values.lock().unwrap().clear();
+    get(&one, site.url("/")).await.unwrap();
+    assert_eq!(read_on(&two, site.url("/")).await, ('1', String::new()));
 }
 
 #[tokio::test]
