@@ -19,6 +19,10 @@ pub(crate) struct StoreFlags {
 }
 
 impl StoreFlags {
+    pub(crate) fn is_set(&self) -> bool {
+        self.store.is_some()
+    }
+
     pub(crate) fn open(&self) -> Result<Option<RedisStore>, Failure> {
         let Some(url) = &self.store else { return Ok(None) };
         let read = |path: &PathBuf| {

@@ -46,7 +46,7 @@ impl Gate {
     pub(crate) fn allowed_hosts(&self, scope: Option<&Scope>) -> Option<String> {
         let any = HostFilter::default();
         let own = if self.has_hook() { &any } else { &self.policy.hosts };
-        own.narrowed_by(scope.map_or(&any, Scope::hosts)).short_list()
+        own.in_scope(scope).short_list()
     }
 
     /// Judges whether a URL may be read, and adds that to the caller's trail. `from` is the URL
@@ -60,7 +60,7 @@ impl Gate {
         check_form(hop.target(), from)?;
         let ruling = self.rule(&hop, caller).await;
         let verdict = ruling.clone().unwrap_or(Verdict::Refuse);
-        caller.trail().record_verdict(self, &hop, verdict, caller);
+        caller.trail().record(self, &hop, verdict, caller);
         ruling.map(|verdict| Pass { gate: Arc::clone(self), hop, verdict })
     }
 
@@ -99,7 +99,7 @@ impl Gate {
 /// One caller's leave to read one URL. It travels with the request, so that a hook is asked once.
 #[derive(Clone)]
 pub(crate) struct Pass {
-    pub(super) gate: Arc<Gate>,
+    gate: Arc<Gate>,
     hop: Hop,
     pub(super) verdict: Verdict,
 }

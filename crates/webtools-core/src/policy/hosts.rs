@@ -1,11 +1,13 @@
 //! Lists of allowed and blocked hosts.
 
+use std::borrow::Cow;
 use std::net::IpAddr;
 
 use url::{Host, Url};
 
 use super::Refusal;
 use super::address::unwrap_ipv4;
+use crate::Scope;
 use crate::setting::{BuildError, Setting};
 
 #[derive(Clone, Debug)]
@@ -128,8 +130,12 @@ impl HostFilter {
         (1..=LONGEST).contains(&list.len()).then_some(list)
     }
 
+    pub(crate) fn in_scope(&self, scope: Option<&Scope>) -> Cow<'_, Self> {
+        scope.map_or(Cow::Borrowed(self), |scope| Cow::Owned(self.narrowed_by(scope.hosts())))
+    }
+
     /// What both filters allow.
-    pub(crate) fn narrowed_by(&self, other: &Self) -> Self {
+    fn narrowed_by(&self, other: &Self) -> Self {
         let allowed = match (&self.allowed, &other.allowed) {
             (Some(own), Some(others)) => {
                 let is_covered = |it: &Pattern, by: &[Pattern]| by.iter().any(|by| by.covers(it));

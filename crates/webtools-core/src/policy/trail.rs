@@ -10,7 +10,8 @@ use crate::digest::Digest;
 
 #[derive(Clone, Default)]
 pub(crate) struct Trail {
-    steps: Vec<Step>,
+    /// Shared, since each read of a kept page clones it, and a rendered page has hundreds.
+    steps: Arc<Vec<Step>>,
     /// The scope whose credentials or host lists shaped the page. No other may read it.
     pub(crate) owner: Option<Digest>,
     /// Whether the page must not leave this process.
@@ -26,11 +27,7 @@ struct Step {
 }
 
 impl Trail {
-    pub(crate) fn record(&mut self, pass: &Pass, caller: &Caller) {
-        self.record_verdict(&pass.gate, pass.hop(), pass.verdict, caller);
-    }
-
-    pub(super) fn record_verdict(
+    pub(super) fn record(
         &mut self,
         gate: &Arc<Gate>,
         hop: &Hop,
@@ -42,7 +39,9 @@ impl Trail {
     }
 
     pub(crate) fn extend(&mut self, other: &Self) {
-        other.steps.iter().for_each(|step| self.add(step.clone()));
+        if !Arc::ptr_eq(&self.steps, &other.steps) {
+            other.steps.iter().for_each(|step| self.add(step.clone()));
+        }
         self.restrict_as(other);
     }
 
@@ -58,7 +57,7 @@ impl Trail {
                 && Arc::ptr_eq(&own.gate, &step.gate)
         };
         if !self.steps.iter().any(is_same) {
-            self.steps.push(step);
+            Arc::make_mut(&mut self.steps).push(step);
         }
     }
 
@@ -72,7 +71,7 @@ impl Trail {
         if !is_own {
             return false;
         }
-        for Step { gate, hop, verdict } in &self.steps {
+        for Step { gate, hop, verdict } in self.steps.iter() {
             let now = match pass.is_for(gate, hop.url()) {
                 true => pass.verdict,
                 false => gate.rule(hop, caller).await.unwrap_or(Verdict::Refuse),
@@ -121,7 +120,7 @@ impl Trail {
             may_connect.then(|| Step { gate: Arc::clone(gate), hop, verdict })
         };
         Some(Self {
-            steps: steps.into_iter().map(step).collect::<Option<_>>()?,
+            steps: Arc::new(steps.into_iter().map(step).collect::<Option<_>>()?),
             owner,
             stays_here: false,
         })

@@ -66,8 +66,7 @@ impl ScopeBuilder {
         header: impl Into<String>,
         value: impl Into<String>,
     ) -> Self {
-        let (origin, header, value) = (origin.into(), header.into(), value.into());
-        self.credentials.push(Credential { origin, header, value });
+        self.credentials.push(Credential::new(origin, header, value));
         self
     }
 

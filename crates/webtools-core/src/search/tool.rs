@@ -59,9 +59,9 @@ impl WebSearch {
     }
 
     pub(crate) fn definition_beside(&self, fetch_name: Option<&str>) -> ToolDefinition {
-        let Searcher { max_results, reader, .. } = &*self.searcher;
-        let text =
-            description(*max_results, reader.is_some(), self.hosts().short_list(), fetch_name);
+        let Searcher { max_results, reader, hosts, .. } = &*self.searcher;
+        let hosts = hosts.in_scope(self.scope.as_ref()).short_list();
+        let text = description(*max_results, reader.is_some(), hosts, fetch_name);
         self.label.define::<SearchSchema>(ToolKind::Search, text)
     }
 
@@ -75,11 +75,6 @@ impl WebSearch {
     #[must_use]
     pub fn in_scope(&self, scope: &Scope) -> Self {
         Self { scope: Some(scope.clone()), ..self.clone() }
-    }
-
-    fn hosts(&self) -> HostFilter {
-        let own = &self.searcher.hosts;
-        self.scope.as_ref().map_or_else(|| own.clone(), |scope| own.narrowed_by(scope.hosts()))
     }
 
     /// Answers a model's call. The arguments are a JSON object or its text.
@@ -99,7 +94,9 @@ impl WebSearch {
     pub async fn search(&self, input: SearchInput) -> Result<SearchOutput, SearchError> {
         let (query, site) = (input.checked_query()?, input.checked_site()?);
         let (searcher, scope) = (&*self.searcher, self.scope.as_ref());
-        let hosts = &site.iter().try_fold(self.hosts(), |all, site| within(&all, &site.domain))?;
+        let all = searcher.hosts.in_scope(scope);
+        let narrowed = site.as_ref().map(|site| within(&all, &site.domain)).transpose()?;
+        let hosts = narrowed.as_ref().unwrap_or(&all);
         self.conversation.admit_search()?;
         searcher.budgets.spend(scope).await.map_err(SearchError::over_budget)?;
         let deadline = Instant::now() + searcher.timeout;

@@ -36,15 +36,12 @@ impl Tenants {
         max_calls: usize,
         metrics: &Arc<Metrics>,
     ) -> Result<Self, BuildError> {
-        let service = |scope| remote::service(tools.in_scope(scope), metrics);
+        let service = |scope: &Scope| remote::service(tools.in_scope(scope), metrics);
         let Some((_, first)) = tokens.first() else {
             let scope =
                 tools.scope().cloned().map_or_else(|| Scope::builder("default").build(), Ok)?;
-            let (service, room) = (
-                remote::service(tools.in_scope(&scope), metrics),
-                Semaphore::new(max_calls).into(),
-            );
-            return Ok(Self::Local(Box::new(Tenant { service, room })));
+            let room = Semaphore::new(max_calls).into();
+            return Ok(Self::Local(Box::new(Tenant { service: service(&scope), room })));
         };
         let is_alone = tokens.iter().all(|(_, scope)| scope.name() == first.name());
         let share = if is_alone { max_calls } else { max_calls.div_ceil(2) };

@@ -76,7 +76,7 @@ impl Args {
                 .maybe(self.max_searches, Conversation::max_searches);
             return Ok(webtools_mcp::serve_stdio(tools.in_conversation(&conversation)).await?);
         };
-        if self.seen_urls_only && self.fetch.store.open()?.is_some() {
+        if self.seen_urls_only && self.fetch.store.is_set() {
             let reason = "replicas do not share seen URLs, so --http cannot have both \
                           --seen-urls-only and --store";
             return Err(Failure::Usage(reason.into()));

@@ -173,8 +173,7 @@ impl WebFetchBuilder<BuiltInSource> {
         header: impl Into<String>,
         value: impl Into<String>,
     ) -> Self {
-        let (origin, header, value) = (origin.into(), header.into(), value.into());
-        self.source.download.credentials.push(Credential { origin, header, value });
+        self.source.download.credentials.push(Credential::new(origin, header, value));
         self
     }
 

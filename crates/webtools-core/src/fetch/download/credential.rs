@@ -15,9 +15,19 @@ const IN_PLACE_OF_A_SECRET: &[u8] = b"[credential]";
 /// As the host gave it.
 #[derive(Serialize)]
 pub(crate) struct Credential {
-    pub(crate) origin: String,
-    pub(crate) header: String,
-    pub(crate) value: String,
+    origin: String,
+    header: String,
+    value: String,
+}
+
+impl Credential {
+    pub(crate) fn new(
+        origin: impl Into<String>,
+        header: impl Into<String>,
+        value: impl Into<String>,
+    ) -> Self {
+        Self { origin: origin.into(), header: header.into(), value: value.into() }
+    }
 }
 
 pub(crate) struct Credentials(Vec<(Origin, HeaderName, HeaderValue)>);

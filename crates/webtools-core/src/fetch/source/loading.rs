@@ -36,7 +36,8 @@ impl Loading<'_> {
             Start::Kept(.., trail) => trail.clone(),
             Start::Stale(_) => Trail::default(),
         };
-        trail.record(&wanted.pass, &wanted.caller);
+        // It holds the verdict on the call's own URL.
+        trail.extend(&wanted.caller.trail());
         let caller = wanted.caller.with_trail(trail);
         let outcome = self.load(&caller, start).await;
         let trail = outcome.as_ref().map_or_else(|_| caller.trail().clone(), |it| it.trail.clone());
