@@ -164,8 +164,8 @@ fn a_missing_program_or_language_is_an_error_that_says_what_to_install() {
 #[tokio::test]
 async fn reading_stops_at_the_deadline_and_a_fragment_goes_on() {
     let file = pdf(&[READS, HANGS, READS].map(|width| Page::Scan { width }));
-    let ocr = stand_in();
-    let convert = |fragment| ocr.convert(request(&file, fragment, 10));
+    // A converter each, as two that hang would fill one's queue.
+    let convert = async |fragment| stand_in().convert(request(&file, fragment, 10)).await;
     let (first, stuck, last) = tokio::join!(convert(""), convert("#page=2"), convert("#page=3"));
     assert_snapshot!(show(&first.unwrap()), @r"
     page 1 read by OCR, which can misread words and digits
