@@ -1,11 +1,14 @@
 //! What a host stored under one release must open in every later one. Add a file when a format
 //! grows, and never edit one.
 
+mod entries;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use webtools_core::fetch::{FetchError, FetchErrorCode};
-use webtools_core::{Conversation, ToolResult};
+use webtools_core::converter::Converted;
+use webtools_core::fetch::{Citation, FetchError, FetchErrorCode, Page};
+use webtools_core::{Conversation, ToolDefinition, ToolKind, ToolResult};
 
 use crate::support::{get, local};
 
@@ -31,23 +34,45 @@ fn open<T: Serialize + DeserializeOwned>(text: &str) -> T {
 
 #[test]
 fn outputs_and_errors_open_whole_and_render() {
-    let results: Vec<ToolResult> = open(include_str!("results-0.1.json"));
-    let texts: Vec<_> = results.iter().map(ToolResult::render).collect();
-    insta::assert_snapshot!("results", texts.join("\n\n"));
+    for (name, stored) in [
+        ("results", include_str!("results-0.1.json")),
+        ("results_0_2", include_str!("results-0.2.json")),
+    ] {
+        let texts: Vec<_> =
+            open::<Vec<ToolResult>>(stored).iter().map(ToolResult::render).collect();
+        insta::assert_snapshot!(name, texts.join("\n\n"));
+    }
+}
+
+#[test]
+fn definitions_open_whole() {
+    for stored in [include_str!("definitions-0.1.json"), include_str!("definitions-0.2.json")] {
+        let kinds = open::<[ToolDefinition; 2]>(stored).map(|definition| definition.kind);
+        assert_eq!(kinds, [ToolKind::Search, ToolKind::Fetch]);
+    }
+}
+
+#[test]
+fn a_conversion_and_a_citation_open_whole() {
+    let converted: Converted = open(include_str!("converted-0.2.json"));
+    let citation: Citation = open(include_str!("citation-0.2.json"));
+    assert_eq!(Page::new(&citation.url, converted).cite(citation.offsets.clone()), Some(citation));
 }
 
 #[tokio::test]
 async fn a_conversation_opens_whole_with_its_limits() {
-    let conversation: Conversation = open(include_str!("conversation-0.1.json"));
-    assert_eq!((conversation.fetches(), conversation.searches()), (1, 2));
-    let tool = local().build().unwrap().in_conversation(&conversation);
-    let steps = [
-        ("https://a.invalid/other", FetchErrorCode::UnseenUrl),
-        ("https://a.invalid/old", FetchErrorCode::Unavailable),
-        ("https://a.invalid/old", FetchErrorCode::BudgetSpent),
-    ];
-    for (url, code) in steps {
-        assert_eq!(get(&tool, url).await.unwrap_err().code(), code);
+    for stored in [include_str!("conversation-0.1.json"), include_str!("conversation-0.2.json")] {
+        let conversation: Conversation = open(stored);
+        assert_eq!((conversation.fetches(), conversation.searches()), (1, 2));
+        let tool = local().build().unwrap().in_conversation(&conversation);
+        let steps = [
+            ("https://a.invalid/other", FetchErrorCode::UnseenUrl),
+            ("https://a.invalid/old", FetchErrorCode::Unavailable),
+            ("https://a.invalid/old", FetchErrorCode::BudgetSpent),
+        ];
+        for (url, code) in steps {
+            assert_eq!(get(&tool, url).await.unwrap_err().code(), code);
+        }
     }
 }
 
