@@ -3,18 +3,19 @@
 //! Needs `MODEL`, its provider's key, such as `ANTHROPIC_API_KEY`, and a search service's variable,
 //! such as `BRAVE_API_KEY`. `BASE_URL`, ending in a slash, replaces the provider's endpoint.
 //!
-//! Depends on webtools-genai, genai and tokio (`full`).
+//! The README has its dependency lines.
 
 use std::env;
 use std::error::Error;
 
-use genai::chat::ChatRequest;
+use genai::chat::{ChatMessage, ChatRequest};
 use genai::resolver::Endpoint;
 use genai::{Client, ServiceTarget};
 use webtools_genai::{GenaiTools, WebTools};
 
 const INSTRUCTIONS: &str =
     "Search the web, read the best pages, and answer with the URLs you used.";
+const LAST_TURN: &str = "No tools are left. Answer now from what you have read.";
 const MAX_TURNS: usize = 12;
 
 #[tokio::main]
@@ -39,7 +40,11 @@ pub async fn research(
     let web = GenaiTools::new(tools)?;
     let mut request =
         ChatRequest::from_user(question).with_system(INSTRUCTIONS).with_tools(web.definitions());
-    for _ in 0..MAX_TURNS {
+    for turn in 1..=MAX_TURNS {
+        if turn == MAX_TURNS {
+            request.tools = None;
+            request.messages.push(ChatMessage::user(LAST_TURN));
+        }
         let reply = client.exec_chat(model.clone(), request.clone(), None).await?;
         let text = reply.texts().concat();
         let Some(assistant) = reply.into_assistant_message_for_tool_use() else {

@@ -12,6 +12,7 @@ use reqwest::{Client, RequestBuilder};
 use serde_json::{Value, json};
 use webtools_core::WebTools;
 
+const LAST_TURN: &str = "No tools are left. Answer now from what you have read.";
 const MAX_TURNS: usize = 12;
 
 #[tokio::main]
@@ -37,9 +38,13 @@ pub async fn research(
     });
     let tools: Vec<_> = tools.collect();
     let mut messages = vec![json!({"role": "user", "content": question})];
-    for _ in 0..MAX_TURNS {
-        let body =
+    for turn in 1..=MAX_TURNS {
+        let mut body =
             json!({"model": model, "max_tokens": 4096, "tools": tools, "messages": messages});
+        if turn == MAX_TURNS {
+            body["tool_choice"] = json!({"type": "none"});
+            body["system"] = LAST_TURN.into();
+        }
         let response = post().header("anthropic-version", "2023-06-01").json(&body).send().await?;
         let reply: Value = response.json().await?;
         let blocks = reply["content"].as_array().ok_or_else(|| format!("no reply: {reply}"))?;

@@ -3,7 +3,7 @@
 //! Needs `MODEL`, `OPENAI_API_KEY` and a search service's variable, such as `BRAVE_API_KEY`.
 //! `OPENAI_BASE_URL` points it at another server that speaks Chat Completions.
 //!
-//! Depends on webtools-openai, async-openai (`chat-completion`) and tokio (`full`).
+//! The README has its dependency lines.
 
 use std::env;
 use std::error::Error;
@@ -19,6 +19,7 @@ use webtools_openai::{ChatTools, WebTools};
 
 const INSTRUCTIONS: &str =
     "Search the web, read the best pages, and answer with the URLs you used.";
+const LAST_TURN: &str = "No tools are left. Answer now from what you have read.";
 const MAX_TURNS: usize = 12;
 
 #[tokio::main]
@@ -42,7 +43,11 @@ pub async fn research(
         tools: Some(web.definitions()),
         ..Default::default()
     };
-    for _ in 0..MAX_TURNS {
+    for turn in 1..=MAX_TURNS {
+        if turn == MAX_TURNS {
+            request.tools = None;
+            request.messages.push(User::from(LAST_TURN).into());
+        }
         let mut response = client.chat().create(request.clone()).await?;
         let reply = response.choices.pop().ok_or("the response has no choices")?.message;
         let Some(calls) = reply.tool_calls.filter(|calls| !calls.is_empty()) else {

@@ -15,6 +15,7 @@ use webtools_openai::{ResponsesTools, WebTools};
 
 const INSTRUCTIONS: &str =
     "Search the web, read the best pages, and answer with the URLs you used.";
+const LAST_TURN: &str = "No tools are left. Answer now from what you have read.";
 const MAX_TURNS: usize = 12;
 
 #[tokio::main]
@@ -39,7 +40,11 @@ pub async fn research(
         tools: Some(web.definitions()),
         ..Default::default()
     };
-    for _ in 0..MAX_TURNS {
+    for turn in 1..=MAX_TURNS {
+        if turn == MAX_TURNS {
+            request.tools = None;
+            request.instructions = Some(LAST_TURN.into());
+        }
         let response = client.responses().create(request.clone()).await?;
         let answers = web.answer(&response.output).await;
         // An agent with tools of its own answers these too.

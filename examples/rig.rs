@@ -3,15 +3,20 @@
 //! Needs `MODEL`, `OPENAI_API_KEY` and a search service's variable, such as `BRAVE_API_KEY`.
 //! `OPENAI_BASE_URL` points it at another server that speaks Chat Completions.
 //!
-//! Depends on webtools-rig, rig-agent, rig-core (`reqwest`) and tokio (`full`).
+//! The README has its dependency lines. On rig 0.46, import from `webtools_rig::v0_46`.
 
 use std::env;
 use std::error::Error;
 
-use rig_agent::agent::{OutcomeAction, OutcomeEvent};
+use rig_agent::agent::{
+    CompletionCallAction, CompletionCallEvent, OutcomeAction, OutcomeEvent, RequestPatch,
+};
 use rig_agent::prelude::*;
 use rig_core::providers::openai::OpenAI;
 use webtools_rig::{ToolResult, WebTools, result_in, rig_tools};
+
+const LAST_TURN: &str = "No tools are left. Answer now from what you have read.";
+const MAX_TURNS: usize = 12;
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn Error>> {
@@ -31,9 +36,27 @@ pub async fn research(
         .preamble("Search the web, read the best pages, and answer with the URLs you used.")
         .dynamic_tools(rig_tools(tools))
         .add_hook(Log)
+        .add_hook(AnswerInTime)
         .build();
     // rig's defaults are one model call, which leaves no turn for a tool, and one tool at a time.
-    Ok(agent.prompt(question).max_turns(12).tool_concurrency(8).await?.output())
+    Ok(agent.prompt(question).max_turns(MAX_TURNS).tool_concurrency(8).await?.output())
+}
+
+/// Without this, a run that is still calling tools at the limit ends in an error.
+struct AnswerInTime;
+
+impl AgentHook for AnswerInTime {
+    async fn on_completion_call(
+        &self,
+        _: &HookContext,
+        event: CompletionCallEvent<'_>,
+    ) -> CompletionCallAction {
+        if event.turn < MAX_TURNS {
+            return CompletionCallAction::Continue;
+        }
+        let no_tools = RequestPatch { active_tools: Some(Vec::new()), ..Default::default() };
+        CompletionCallAction::Patch(no_tools.preamble(LAST_TURN))
+    }
 }
 
 struct Log;

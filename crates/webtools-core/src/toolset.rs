@@ -273,7 +273,11 @@ impl ToolResult {
 
     /// Whether the call failed.
     pub fn is_error(&self) -> bool {
-        matches!(self, Self::SearchFailed(_) | Self::FetchFailed(_))
+        // In full, so that a new variant must be put on one side. The adapters go by this.
+        match self {
+            Self::Searched(_) | Self::Fetched(_) => false,
+            Self::SearchFailed(_) | Self::FetchFailed(_) => true,
+        }
     }
 }
 

@@ -7,21 +7,12 @@ mod with_openai;
 mod with_rig;
 mod without_adapter;
 
+mod checks;
 mod model;
 mod web;
 
-use serde_json::Value;
-
-/// Compiles only for a future that can move between threads.
-fn sendable<F: Future + Send>(future: F) -> F {
-    future
+/// The one call of these tests that rig 0.46 spells differently.
+macro_rules! run_rig_tool {
+    ($tool:expr, $($argument:expr),+) => { $tool.execute_with($($argument),+) };
 }
-
-fn snapshot(name: &str, value: &Value) {
-    let mut settings = testkit::sample::snapshot_settings();
-    settings.add_filter(r"127\.0\.0\.1:\d+", "127.0.0.1:PORT");
-    settings.bind(|| match value {
-        Value::String(text) => insta::assert_snapshot!(name, text),
-        _ => insta::assert_json_snapshot!(name, value),
-    });
-}
+use run_rig_tool;

@@ -36,7 +36,8 @@ impl Model {
         let (turns, next) = (turns.to_vec(), AtomicUsize::new(0));
         Self(Site::new(move |request| {
             let turn = next.fetch_add(1, Ordering::SeqCst);
-            let calls = turns.get(turn).map_or(&[][..], Vec::as_slice);
+            let calls = turns.get(turn).filter(|_| offers_tools(&request.json()));
+            let calls = calls.map_or(&[][..], Vec::as_slice);
             match (request.target.as_str(), request.json()["stream"] == true) {
                 ("/v1/chat/completions", false) => Reply::json(chat(calls)),
                 ("/v1/chat/completions", true) => events(chat_chunks(calls), "data: [DONE]\n\n"),
@@ -46,6 +47,18 @@ impl Model {
                 _ => Reply::empty(404),
             }
         }))
+    }
+
+    /// A model that searches for as long as it may.
+    pub fn tireless(search: &str) -> Self {
+        let turn = |nth| vec![Call::new(&format!("call_{nth}"), search, json!({"query": "tides"}))];
+        Self::start(&(0..100).map(turn).collect::<Vec<_>>())
+    }
+
+    pub fn assert_was_asked_to_answer(&self) {
+        let asks = |request: &Value| request.to_string().contains("Answer now");
+        assert_eq!(self.requests().iter().position(asks), Some(11));
+        assert!(self.last_request().to_string().contains("Times of high water."));
     }
 
     pub fn base_url(&self) -> String {
@@ -71,6 +84,10 @@ impl Model {
         }
         texts
     }
+}
+
+fn offers_tools(request: &Value) -> bool {
+    request["tools"][0].is_object() && request["tool_choice"]["type"] != "none"
 }
 
 pub fn http_client() -> reqwest::Client {

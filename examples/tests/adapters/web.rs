@@ -141,11 +141,3 @@ impl FetchSource for Paired {
         self.0.fetch(request).await
     }
 }
-
-#[tokio::test]
-async fn what_the_model_reads() {
-    let texts = Web::start().cases("web_search").await.texts();
-    let transcript: String =
-        texts.iter().map(|(id, text)| format!("== {id}\n{text}\n\n")).collect();
-    crate::snapshot("what_the_model_reads", &transcript.into());
-}

@@ -8,9 +8,9 @@ use genai::{Client, ModelIden, ServiceTarget};
 use serde_json::json;
 use webtools_genai::{GenaiTools, SEARCH_NAME, ToolKind, ToolResult};
 
+use crate::checks::{sendable, snapshot};
 use crate::model::{self, ANSWER, Call, Model, QUESTION};
 use crate::web::Web;
-use crate::{sendable, snapshot};
 
 #[expect(dead_code, reason = "its `main` reads the environment")]
 #[path = "../../genai.rs"]
@@ -41,6 +41,14 @@ async fn every_provider_gets_our_search_and_the_same_texts() {
         assert!(!model.requests()[0].to_string().contains("web_search"), "{provider}");
         snapshot(&format!("genai_{}", provider.as_lower_str()), &request);
     }
+}
+
+#[tokio::test]
+async fn the_last_turn_is_for_an_answer() {
+    let (web, model) = (Web::start(), Model::tireless(SEARCH_NAME));
+    let (client, target) = connect(&model, AdapterKind::OpenAI);
+    assert_eq!(example::research(&client, &target, web.tools(), QUESTION).await.unwrap(), ANSWER);
+    model.assert_was_asked_to_answer();
 }
 
 async fn stream(web: &Web, turns: &[Vec<Call>]) -> Vec<(String, String)> {

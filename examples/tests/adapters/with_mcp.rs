@@ -8,7 +8,7 @@ use serde_json::{Value, from_value, json};
 use testkit::eventually;
 use webtools_mcp::{McpServer, RESULT_KEY, ToolResult, WebTools};
 
-use crate::sendable;
+use crate::checks::sendable;
 use crate::web::Web;
 
 type Client = RunningService<RoleClient, ()>;

@@ -11,9 +11,9 @@ use futures_util::TryStreamExt;
 use serde_json::{Value, from_value, json};
 use webtools_openai::{ChatTools, ResponsesTools, StreamedCalls, ToolResult};
 
+use crate::checks::{sendable, snapshot};
 use crate::model::{self, ANSWER, Call, Model, QUESTION};
 use crate::web::Web;
-use crate::{sendable, snapshot};
 
 #[expect(dead_code, reason = "its `main` reads the environment")]
 #[path = "../../openai_chat.rs"]
@@ -52,11 +52,25 @@ async fn responses_gives_the_same_texts() {
 }
 
 #[tokio::test]
+async fn the_last_turn_is_for_an_answer() {
+    let (web, model) = (Web::start(), Model::tireless("web_search"));
+    let answer = chat::research(&client(&model), model::NAME, web.tools(), QUESTION).await;
+    assert_eq!(answer.unwrap(), ANSWER);
+    model.assert_was_asked_to_answer();
+
+    let model = Model::tireless("web_search");
+    let answer = responses::research(&client(&model), model::NAME, web.tools(), QUESTION).await;
+    assert_eq!(answer.unwrap(), ANSWER);
+    model.assert_was_asked_to_answer();
+}
+
+#[tokio::test]
 async fn streamed_chat_gives_the_same_texts() {
     let web = Web::start();
     let cases = web.cases("web_search").await;
     let (model, tools) = (Model::start(&cases.turns), ChatTools::new(web.tools()));
-    let mut request = CreateChatCompletionRequest::default();
+    let mut request =
+        CreateChatCompletionRequest { tools: Some(tools.definitions()), ..Default::default() };
     for _ in 0..=cases.turns.len() {
         let mut stream = client(&model).chat().create_stream(request.clone()).await.unwrap();
         let mut streamed = StreamedCalls::new();
@@ -76,7 +90,7 @@ async fn streamed_responses_gives_the_same_texts() {
     let web = Web::start();
     let cases = web.cases("web_search").await;
     let (model, tools) = (Model::start(&cases.turns), ResponsesTools::new(web.tools()));
-    let mut request = CreateResponse::default();
+    let mut request = CreateResponse { tools: Some(tools.definitions()), ..Default::default() };
     for _ in 0..=cases.turns.len() {
         let mut stream = client(&model).responses().create_stream(request.clone()).await.unwrap();
         let mut output = Vec::new();

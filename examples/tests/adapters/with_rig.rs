@@ -13,9 +13,9 @@ use webtools_rig::fetch::FetchError;
 use webtools_rig::search::SearchError;
 use webtools_rig::{Conversation, ToolResult, result_in, rig_tools};
 
+use crate::checks::{sendable, snapshot};
 use crate::model::{self, ANSWER, Call, Model, QUESTION};
 use crate::web::Web;
-use crate::{sendable, snapshot};
 
 #[expect(dead_code, reason = "its `main` reads the environment")]
 #[path = "../../rig.rs"]
@@ -36,6 +36,14 @@ async fn an_agent_gives_the_same_texts() {
     assert_eq!(answer.unwrap(), ANSWER);
     assert_eq!(model.texts_received(), cases.texts());
     snapshot("rig", &cases.labelled(&model.requests()[1]));
+}
+
+#[tokio::test]
+async fn the_last_turn_is_for_an_answer() {
+    let (web, model) = (Web::start(), Model::tireless("web_search"));
+    let answer = example::research(&client(&model), model::NAME, web.tools(), QUESTION).await;
+    assert_eq!(answer.unwrap(), ANSWER);
+    model.assert_was_asked_to_answer();
 }
 
 #[derive(Clone, Default)]
@@ -126,7 +134,7 @@ async fn the_host_gets_errors_in_rigs_terms() {
         ),
     ] {
         let mut context = ToolContext::new();
-        let error = tool.execute_with(&mut context, arguments).await.unwrap_err();
+        let error = crate::run_rig_tool!(tool, &mut context, arguments).await.unwrap_err();
         assert_eq!((error.code(), error.kind(), error.http_status()), (Some(code), kind, status));
         assert_eq!(error.retryable(), Some(is_retryable), "{code}");
         assert_eq!(error.is_refusal(), kind == Kind::PermissionDenied, "{code}");

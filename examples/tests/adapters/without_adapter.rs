@@ -5,6 +5,7 @@ use testkit::{Reply, Site};
 use webtools_core::fetch::WebFetchBuilder;
 use webtools_core::{Network, WebFetch};
 
+use crate::checks::snapshot;
 use crate::model::{self, ANSWER, Model, QUESTION};
 use crate::web::Web;
 
@@ -14,6 +15,9 @@ mod custom_source;
 #[expect(dead_code, reason = "its `main` reads the command line")]
 #[path = "../../hop_layer.rs"]
 mod hop_layer;
+#[expect(dead_code, reason = "its `main` reads the command line")]
+#[path = "../../htmd.rs"]
+mod htmd;
 #[expect(dead_code, reason = "its `main` reads the environment")]
 #[path = "../../no_adapter.rs"]
 mod no_adapter;
@@ -23,6 +27,14 @@ mod reader;
 #[expect(dead_code, reason = "its `main` reads the command line")]
 #[path = "../../tenants.rs"]
 mod tenants;
+
+#[tokio::test]
+async fn what_the_model_reads() {
+    let texts = Web::start().cases("web_search").await.texts();
+    let transcript: String =
+        texts.iter().map(|(id, text)| format!("== {id}\n{text}\n\n")).collect();
+    snapshot("what_the_model_reads", &transcript.into());
+}
 
 #[tokio::test]
 async fn a_bare_harness_gives_the_same_texts() {
@@ -40,6 +52,26 @@ async fn a_bare_harness_gives_the_same_texts() {
     let parallel = request["messages"].as_array().unwrap().last().unwrap()["content"].as_array();
     let failed: Value = parallel.unwrap().iter().map(|result| result["is_error"].clone()).collect();
     assert_eq!(failed, json!([false, true, true]));
+}
+
+#[tokio::test]
+async fn the_last_turn_is_for_an_answer() {
+    let (web, model) = (Web::start(), Model::tireless("web_search"));
+    let post = || model::http_client().post(model.base_url() + "/messages");
+    let answer = no_adapter::research(post, model::NAME, web.tools(), QUESTION).await;
+    assert_eq!(answer.unwrap(), ANSWER);
+    model.assert_was_asked_to_answer();
+}
+
+#[tokio::test]
+async fn htmd_reads_the_wikis_own_element_and_no_other_site() {
+    let page = b"<h1>Caf\xe9</h1><p><wiki-status value=retired></wiki-status></p>";
+    let serve = |_: &_| Reply::typed("text/html; charset=windows-1252", &page[..]);
+    let (wiki, other) = (Site::new(serve), Site::new(serve));
+    let fetch = loopback().converter(htmd::Wiki::at(&wiki.url(""))).build().unwrap();
+    let page = fetch.page(&wiki.url("/")).await.unwrap();
+    assert_eq!(page.content(), "# Café\n\n**Status: retired**");
+    assert_eq!(fetch.page(&other.url("/")).await.unwrap().content(), "# Café");
 }
 
 #[tokio::test]

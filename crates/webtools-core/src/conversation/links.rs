@@ -20,7 +20,7 @@ pub(super) fn urls_in(text: &str, base: Option<&Url>) -> Vec<Url> {
     });
     let html = text.split("href=").skip(1).filter_map(|after| {
         let quote = after.chars().next().filter(|c| matches!(c, '"' | '\''))?;
-        Some(html_escape::decode_html_entities(after[1..].split_once(quote)?.0).into_owned())
+        Some(htmlize::unescape_attribute(after[1..].split_once(quote)?.0).into_owned())
     });
     let linked =
         markdown.chain(html).filter_map(|target| Url::options().base_url(base).parse(&target).ok());

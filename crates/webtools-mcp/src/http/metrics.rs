@@ -89,7 +89,7 @@ impl Call<'_> {
                 SearchErrorCode::Other(_) => (search::NAME, Some("other".into())),
                 code => (search::NAME, Some(code.to_string())),
             },
-            _ => (search::NAME, None),
+            other => (search::NAME, other.is_error().then(|| "other".into())),
         };
         let mut labels = vec![("tool", tool.into())];
         calls.get_or_create(&labels).inc();

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use chrono::serde::ts_seconds_option;
-use html_escape::decode_html_entities;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -204,7 +203,7 @@ fn stated_wait(message: &str) -> Option<Duration> {
 }
 
 fn decoded(text: &str) -> String {
-    decode_html_entities(text).into_owned()
+    htmlize::unescape_attribute(text).into_owned()
 }
 
 impl Entry {

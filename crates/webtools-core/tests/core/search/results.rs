@@ -10,6 +10,14 @@ const URL: &str = "https://a.test/";
 const DAY: &str = "2026-01-02T03:04:05";
 
 #[tokio::test]
+async fn a_query_string_in_a_title_keeps_its_parameters() {
+    let title = "It&#x27;s at /a?b=1&region=eu&copy=2";
+    let reply = Reply::json(json!({"web": {"results": [{"url": URL, "title": title}]}}));
+    let output = answered(Brave, reply).await.unwrap();
+    assert_eq!(output.items[0].title, "It's at /a?b=1&region=eu&copy=2");
+}
+
+#[tokio::test]
 async fn every_service_gives_the_same_item() {
     let (title, text) = ("Tides & <b>times</b>", "High … water");
     let brave = json!({"url": URL, "title": "Tides &amp; <strong>times</strong>", "description": text, "page_age": DAY});

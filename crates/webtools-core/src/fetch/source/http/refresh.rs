@@ -26,7 +26,7 @@ pub(super) fn target(head: &Head, body: &ConvertRequest) -> Option<String> {
 /// The header means what the element does, so it is judged as one at the top of the body. With no
 /// delay a person never sees the body, so that does not count.
 fn header_target(header: &str, body: &ConvertRequest) -> Option<String> {
-    let content = html_escape::encode_double_quoted_attribute(header);
+    let content = htmlize::escape_attribute(header);
     let mut page = format!(r#"<meta http-equiv="refresh" content="{content}">"#).into_bytes();
     if header.split([';', ',', ' ']).next()?.parse() != Ok(0.0) {
         let may_be_stub = body.kind() != Kind::Document && body.bytes().len() <= LARGEST_STUB;

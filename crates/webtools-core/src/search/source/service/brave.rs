@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use html_escape::decode_html_entities;
 use reqwest::RequestBuilder;
 use serde_json::Value;
 
@@ -102,7 +101,8 @@ fn goggles(request: &SearchRequest) -> String {
 
 fn result(entry: &Value) -> Option<SearchItem> {
     let item = item(entry, &entry["title"], &entry["description"])?;
-    let decode = |text: &String| decode_html_entities(text).into_owned();
+    // By the rule for attributes, the `&reg` of a quoted `?a=1&region=eu` is no entity.
+    let decode = |text: &String| htmlize::unescape_attribute(text).into_owned();
     Some(SearchItem {
         title: decode(&item.title),
         description: item.description.as_ref().map(decode),

@@ -1,10 +1,11 @@
 //! The tools' errors in rig's terms, for hooks and retry policies. The original stays as the source.
 
-use rig_core::tool::{ToolErrorKind as Kind, ToolExecutionError};
 use webtools_core::fetch::{FetchError, FetchErrorCode};
 use webtools_core::search::{SearchError, SearchErrorCode};
 
-pub(crate) fn of_fetch(error: FetchError) -> ToolExecutionError {
+use super::{ToolErrorKind as Kind, ToolExecutionError};
+
+pub(super) fn of_fetch(error: FetchError) -> ToolExecutionError {
     use FetchErrorCode as Code;
     let failed = |kind| ToolExecutionError::new(kind, error.message());
     let failure = match (error.code(), error.status()) {
@@ -31,7 +32,7 @@ pub(crate) fn of_fetch(error: FetchError) -> ToolExecutionError {
         .with_source(error)
 }
 
-pub(crate) fn of_search(error: SearchError) -> ToolExecutionError {
+pub(super) fn of_search(error: SearchError) -> ToolExecutionError {
     use SearchErrorCode as Code;
     let failed = |kind| ToolExecutionError::new(kind, error.message());
     let failure = match error.code() {
