@@ -4,9 +4,11 @@
 
 mod checks;
 mod install;
+mod model;
 mod packages;
 mod proofs;
 mod release;
+mod semver;
 mod train;
 mod workspace;
 
@@ -19,21 +21,23 @@ use workspace::Workspace;
 enum Task {
     /// Set the version, check, package, tag and publish. A dry run without --execute
     Release(release::Release),
-    /// Install the command and an adapter outside the checkout, and run them on loopback
+    /// Install the command and each adapter outside the checkout, and run them on loopback
     Install(install::Install),
     /// Check each published crate with no features, and with each feature alone
     Features,
     /// Check the dependencies' licences and sources (needs cargo-deny)
     Licenses,
-    /// Look for API breaks since a git revision (needs cargo-semver-checks)
-    Semver(checks::Semver),
+    /// Look for API breaks since the last release (needs cargo-semver-checks)
+    Semver(semver::Semver),
     /// Make 10,000 calls on loopback, and check the answers, memory, tasks and sockets; then the same
     /// on three replicas (needs redis-server)
     Load,
     /// Measure time and memory at ten times the usual size of each kind of body
     Growth,
-    /// Fuzz what we parse ourselves (needs cargo-fuzz and a nightly toolchain)
+    /// Fuzz what we parse ourselves (needs cargo-fuzz)
     Fuzz(proofs::Fuzz),
+    /// Give the tools and the examples to a small local model (needs llama-server and Python)
+    Model(model::Model),
     /// Train the model that finds a page's main content
     Train(train::Train),
 }
@@ -50,6 +54,7 @@ fn main() -> anyhow::Result<()> {
         Task::Load => proofs::run(&workspace, "load"),
         Task::Growth => proofs::run(&workspace, "growth"),
         Task::Fuzz(fuzz) => fuzz.run(&workspace),
+        Task::Model(model) => model.run(&workspace),
         Task::Train(train) => train.run(&workspace),
     }
 }

@@ -18,7 +18,7 @@ pub(crate) struct Fuzz {
     /// The targets to run [default: all]
     targets: Vec<String>,
     /// How long to run each
-    #[arg(long, default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
     seconds: u32,
 }
 
@@ -35,12 +35,16 @@ impl Fuzz {
         // Fuzzes the versions of the dependencies that the product is locked to.
         sh.copy_file("Cargo.lock", format!("{FUZZ}/Cargo.lock"))?;
         for target in targets {
-            // Our crates forbid unsafe code, so a sanitizer would cost speed and find little.
-            cmd!(sh, "cargo +nightly fuzz run --sanitizer none --codegen-units 16")
+            let seeds = format!("{FUZZ}/seeds/{target}");
+            let reads_html = matches!(&*target, "html" | "metadata");
+            // Our crates forbid unsafe code, so a sanitizer would cost speed and find little. With
+            // none, stable Rust will do. The build is optimised, and keeps its debug assertions.
+            cmd!(sh, "cargo fuzz run --sanitizer none --codegen-units 16")
                 .args(["--fuzz-dir", FUZZ, &target])
                 .arg(sh.create_dir(format!("{FUZZ}/corpus/{target}"))?)
-                // Selection needs whole pages, which mutation alone is slow to reach.
-                .args((target == "html").then_some("crates/webtools-convert/tests/html/pages"))
+                // Mutation alone is slow to reach a whole page, feed or entry.
+                .args(sh.path_exists(&seeds).then_some(seeds))
+                .args(reads_html.then_some("crates/webtools-convert/tests/html/pages"))
                 .arg("--")
                 .arg(format!("-dict={FUZZ}/dictionaries/{target}.dict"))
                 .arg(format!("-max_total_time={seconds}"))

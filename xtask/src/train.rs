@@ -35,16 +35,7 @@ impl Train {
             .arg(&target)
             .run()?;
 
-        let environment = target.join("train-venv");
-        let python =
-            environment.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
-        if !python.exists() {
-            cmd!(sh, "python3 -m venv {environment}").run()?;
-        }
-        cmd!(sh, "{python} -m pip install --quiet --disable-pip-version-check --requirement")
-            .arg(scripts.join("requirements.txt"))
-            .run()?;
-
+        let python = workspace.python_for("train")?;
         let shipped = root.join("crates/webtools-convert/src/html/select/model.json");
         cmd!(sh, "{python} {scripts}/main.py")
             .arg(if self.cross_validate.is_some() { "cross-validate" } else { "train" })

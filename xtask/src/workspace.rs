@@ -1,8 +1,13 @@
 //! The workspace that a task acts on, and a shell at its root.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Metadata, MetadataCommand, Package};
 use xshell::{Cmd, Shell, cmd};
+
+/// The feature for a rig that declares a newer Rust than ours, and builds on ours all the same.
+pub(crate) const NEWER_RIG: &str = "rig-0_46";
 
 pub(crate) struct Workspace {
     pub(crate) sh: Shell,
@@ -33,6 +38,21 @@ impl Workspace {
         cmd!(self.sh, "cargo {subcommand}")
             .env("CARGO_TARGET_DIR", &self.metadata.target_directory)
             .env("CARGO_PROFILE_DEV_DEBUG", "false")
+    }
+
+    /// An interpreter with the requirements of the scripts in a folder of `xtask`.
+    pub(crate) fn python_for(&self, folder: &str) -> Result<PathBuf> {
+        let sh = &self.sh;
+        let environment = self.metadata.target_directory.join(format!("{folder}-venv"));
+        let python =
+            environment.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
+        if !python.exists() {
+            cmd!(sh, "python3 -m venv {environment}").run()?;
+        }
+        cmd!(sh, "{python} -m pip install --quiet --disable-pip-version-check")
+            .args(["--requirement", &format!("xtask/{folder}/requirements.txt")])
+            .run()?;
+        Ok(python.into())
     }
 
     pub(crate) fn require_clean_tree(&self) -> Result<()> {

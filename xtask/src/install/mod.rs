@@ -1,14 +1,16 @@
-//! Proves that the command and an adapter install and work outside the checkout.
+//! Proves that the command and the README's dependency lines install and work outside the checkout.
 
+mod readme;
 mod stand_in;
 
 use std::ffi::OsStr;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use readme::Recipe;
 use stand_in::{PAGE_MARKDOWN, SEARCH_RESULT, StandIn};
 use tempfile::TempDir;
-use toml_edit::{Array, DocumentMut, value};
+use toml_edit::{DocumentMut, value};
 use url::Url;
 use xshell::cmd;
 
@@ -16,9 +18,6 @@ use crate::packages::{CRATES_IO, Packages};
 use crate::workspace::Workspace;
 
 const COMMAND: &str = "webtools-cli";
-const ADAPTER: &str = "webtools-openai";
-const FRAMEWORK: &str = "async-openai";
-const EXAMPLE: &str = "examples/openai_chat.rs";
 
 #[derive(clap::Args)]
 pub(crate) struct Install {
@@ -44,7 +43,9 @@ impl Install {
                 Source::Packages => trial.use_packages()?,
                 Source::Git => trial.use_git()?,
             }
-            println!("{source:?}: the command fetched a page, and {EXAMPLE} ran both tools.");
+            println!(
+                "{source:?}: the command fetched a page, and each framework's example ran both tools."
+            );
         }
         Ok(())
     }
@@ -63,10 +64,8 @@ impl Trial<'_> {
         let command = packages.path_of(self.workspace.package(COMMAND)?);
         self.try_command([OsStr::new("--path"), command.as_os_str()])?;
 
-        let mut manifest = packages.patch();
-        let version = &self.workspace.package(ADAPTER)?.version;
-        manifest["dependencies"][ADAPTER] = value(format!("={version}"));
-        self.try_example(manifest)
+        let version = format!("={}", self.workspace.package(COMMAND)?.version);
+        self.try_recipes(&packages.patch(), &[("version", &version)])
     }
 
     fn use_git(&self) -> Result<()> {
@@ -74,11 +73,7 @@ impl Trial<'_> {
         let url = Url::from_file_path(root).ok().context("the workspace's path is no URL")?;
         let commit = cmd!(self.workspace.sh, "git rev-parse HEAD").read()?;
         self.try_command(["--git", url.as_str(), "--rev", &commit, COMMAND])?;
-
-        let mut manifest = DocumentMut::new();
-        manifest["dependencies"][ADAPTER]["git"] = value(url.as_str());
-        manifest["dependencies"][ADAPTER]["rev"] = value(commit);
-        self.try_example(manifest)
+        self.try_recipes(&DocumentMut::new(), &[("git", url.as_str()), ("rev", &commit)])
     }
 
     fn try_command(&self, source: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<()> {
@@ -90,30 +85,43 @@ impl Trial<'_> {
         self.expect_output(&folder.join("bin/webtools"), &fetch, &[PAGE_MARKDOWN])
     }
 
-    /// Builds the example with the dependencies that its opening comment names, and no lock file.
-    fn try_example(&self, mut manifest: DocumentMut) -> Result<()> {
-        let workspace = self.workspace;
-        let mut needs = workspace.package(ADAPTER)?.dependencies.iter();
-        let framework = needs.find(|need| need.name == FRAMEWORK).context("no framework")?;
-        manifest["package"]["name"] = value("new-agent");
-        manifest["package"]["edition"] = value("2024");
-        for (name, version, feature) in [
-            (FRAMEWORK, framework.req.to_string(), "chat-completion"),
-            ("tokio", "1".into(), "full"),
-        ] {
-            manifest["dependencies"][name]["version"] = value(version);
-            manifest["dependencies"][name]["features"] = value(Array::from_iter([feature]));
+    /// The README's lines are used as they stand, but for `source` in place of the adapter's path.
+    fn try_recipes(&self, base: &DocumentMut, source: &[(&str, &str)]) -> Result<()> {
+        for recipe in Recipe::all_in(&self.workspace.sh.read_file("README.md")?)? {
+            let mut manifest = base.clone();
+            manifest["package"]["name"] = value("new-agent");
+            manifest["package"]["edition"] = value("2024");
+            manifest["dependencies"] = recipe.manifest["dependencies"].clone();
+            let adapter = manifest["dependencies"][recipe.adapter].as_table_like_mut();
+            let adapter = adapter.context("the adapter's line is no table")?;
+            adapter.remove("path");
+            source.iter().for_each(|&(key, text)| _ = adapter.insert(key, value(text)));
+            self.try_recipe(&recipe, &manifest)?;
         }
+        Ok(())
+    }
 
-        let (sh, folder) = (&workspace.sh, self.folder.path());
-        let code = sh.read_file(EXAMPLE)?;
-        let _outside = sh.push_dir(sh.create_dir(folder.join("agent"))?);
+    /// Builds the README's code and the framework's example in a new project, with no lock file.
+    fn try_recipe(&self, recipe: &Recipe, manifest: &DocumentMut) -> Result<()> {
+        let (sh, project) = (&self.workspace.sh, TempDir::new()?);
+        let example = sh.read_file(recipe.example)?;
+        let _outside = sh.push_dir(project.path());
         sh.write_file("Cargo.toml", manifest.to_string())?;
-        sh.write_file("src/main.rs", code)?;
-        workspace.cargo("install").args(["--debug", "--path", ".", "--root"]).arg(folder).run()?;
+        sh.write_file(
+            "src/lib.rs",
+            format!("#![allow(dead_code)]\n{}", recipe.adapted(&recipe.snippet)),
+        )?;
+        sh.write_file("src/main.rs", recipe.adapted(&example))?;
+        let install =
+            self.workspace.cargo("install").args(["--debug", "--path", ".", "--root", "."]);
+        install.args(recipe.is_for_newer_rig().then_some("--ignore-rust-version")).run()?;
         // The example keeps the default policy, so its fetch of a loopback page must be refused.
         let results = [SEARCH_RESULT, "not allowed"];
-        self.expect_output(&folder.join("bin/new-agent"), &["When is high water?"], &results)
+        self.expect_output(
+            &project.path().join("bin/new-agent"),
+            &["When is high water?"],
+            &results,
+        )
     }
 
     /// The program sees none of the developer's keys or proxies, so it can reach only the stand-in.

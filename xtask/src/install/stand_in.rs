@@ -28,12 +28,14 @@ impl StandIn {
     }
 
     /// The environment that points a program here.
-    pub(super) fn variables(&self) -> [(&'static str, String); 4] {
+    pub(super) fn variables(&self) -> [(&'static str, String); 5] {
         [
             ("SEARXNG_URL", self.url("")),
             ("OPENAI_BASE_URL", self.url("/model")),
+            ("BASE_URL", self.url("/model/")),
             ("OPENAI_API_KEY", "none".into()),
-            ("MODEL", "stand-in".into()),
+            // genai picks its protocol by the name.
+            ("MODEL", "gpt-4-stand-in".into()),
         ]
     }
 }
@@ -69,15 +71,16 @@ fn completion(request: &Value, page_url: &str) -> Value {
         let function = json!({"name": name, "arguments": arguments.to_string()});
         json!({"id": name, "type": "function", "function": function})
     };
-    let message = if results.is_empty() {
-        let search = call("web_search", json!({"query": "tides"}));
+    let search_name = request["tools"][0]["function"]["name"].as_str().unwrap_or_default();
+    let (message, finish_reason) = if results.is_empty() {
+        let search = call(search_name, json!({"query": "tides"}));
         let fetch = call("web_fetch", json!({"url": page_url}));
-        json!({"role": "assistant", "tool_calls": [search, fetch]})
+        (json!({"role": "assistant", "tool_calls": [search, fetch]}), "tool_calls")
     } else {
-        json!({"role": "assistant", "content": results.join("\n")})
+        (json!({"role": "assistant", "content": results.join("\n")}), "stop")
     };
     json!({
         "id": "1", "object": "chat.completion", "created": 0, "model": "stand-in",
-        "choices": [{"index": 0, "message": message}],
+        "choices": [{"index": 0, "message": message, "finish_reason": finish_reason}],
     })
 }

@@ -13,6 +13,7 @@ use registry::Standing;
 use xshell::cmd;
 
 use crate::packages::{CRATES_IO, Packages};
+use crate::semver::Semver;
 use crate::workspace::Workspace;
 
 #[derive(clap::Args)]
@@ -25,7 +26,7 @@ pub(crate) struct Release {
     /// A registry from cargo's configuration
     #[arg(long, default_value = CRATES_IO)]
     registry: String,
-    /// Leave out .ci/run from a dry run
+    /// Leave out .ci/run and the search for API breaks from a dry run
     #[arg(long, conflicts_with = "execute")]
     skip_checks: bool,
 }
@@ -129,8 +130,9 @@ impl Release {
         let bumped = Workspace::around_current_dir()?;
         require_version(&bumped, version)?;
         if self.skip_checks {
-            println!("Skipping .ci/run.");
+            println!("Skipping the checks.");
         } else {
+            Semver::default().run(&bumped)?;
             sh.cmd(sh.current_dir().join(".ci/run")).run().context("the checks failed")?;
         }
         self.verify_packages(&bumped)?;

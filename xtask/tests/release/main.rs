@@ -6,7 +6,7 @@
 mod project;
 mod registry;
 
-use project::Project;
+use project::{Project, SEMVER_CHECKS};
 use registry::Registry;
 
 fn start() -> (Project, Registry) {
@@ -49,6 +49,23 @@ fn a_release_commits_tags_and_uploads_in_order() {
     project.commit();
     project.release("0.2.1 --execute").unwrap();
     assert_eq!(registry.state().uploads, ["base 0.2.0", "face 0.2.0", "base 0.2.1", "face 0.2.1"]);
+}
+
+#[test]
+fn a_break_since_the_last_release_stops_the_next() {
+    let (project, registry) = start();
+    assert!(project.release("0.2.0 --execute").unwrap().contains("no earlier release"));
+    project.replace("CHANGELOG.md", "0.2.0", "0.3.0");
+    project.add_crate("newer", "", "");
+    project.replace("Cargo.toml", "members = [", "members = ['newer', ");
+    project.commit();
+    let printed = project.release("0.3.0").unwrap();
+    let check = "ran semver-checks --release-type minor --baseline-rev v0.2.0 --package face";
+    assert!(printed.contains(check) && printed.contains("newer is new since"), "{printed}");
+
+    project.write(SEMVER_CHECKS, "#!/bin/sh\ntest $2 = --version\n");
+    project.assert_stops("0.3.0 --execute", "base did not pass against v0.2.0");
+    assert_eq!(registry.state().uploads, ["base 0.2.0", "face 0.2.0"]);
 }
 
 #[test]
