@@ -9,8 +9,6 @@ libfuzzer_sys::fuzz_target!(|html: &[u8]| {
     refresh_target(&input);
     for format in [Format::Auto, Format::Full, Format::Text] {
         let Ok(page) = convert(&input.clone().format(format)) else { continue };
-        let chars = page.content.chars().count();
-        assert!(page.anchors.values().all(|&offset| offset <= chars), "{page:?}");
-        assert!(page.title.is_none_or(|title| !title.contains('\n')));
+        webtools_fuzz::assert_sound(&page);
     }
 });

@@ -4,7 +4,8 @@
 #![no_main]
 
 use webtools_convert::{Converted, Via};
-use webtools_core::fetch::{FetchOutput, Page};
+use webtools_core::fetch::Page;
+use webtools_fuzz::assert_wrapped;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let Some((words, text)) = input.split_once('\n') else { return };
@@ -39,10 +40,4 @@ fn read_through(page: &Page, window_chars: usize) -> String {
         next = window.next_offset;
     }
     read
-}
-
-fn assert_wrapped(output: &FetchOutput) {
-    let text = output.render().to_lowercase();
-    let close = "</untrusted_web_content>";
-    assert_eq!(text.find(close), Some(text.len() - close.len()), "{text}");
 }
