@@ -1,7 +1,5 @@
 //! The tests and the example of rig 0.44, unchanged, on rig 0.46.
 
-#![expect(dead_code, reason = "the other frameworks' tests use the rest of the helpers")]
-
 extern crate rig_agent_0_46 as rig_agent;
 extern crate rig_core_0_46 as rig_core;
 extern crate rig_reqwest_0_46 as rig_reqwest;

@@ -44,6 +44,12 @@ impl Semver {
             cmd!(sh, "cargo semver-checks --release-type minor --baseline-rev {revision}")
                 .args(["--package", name, "--default-features"])
                 .args(features_of(package).map(|feature| format!("--features={feature}")))
+                // Or each crate at each revision would build every dependency anew.
+                .env(
+                    "CARGO_BUILD_BUILD_DIR",
+                    workspace.metadata.target_directory.join("semver-build"),
+                )
+                .env("CARGO_PROFILE_DEV_DEBUG", "false")
                 .run()
                 .with_context(|| format!("{name} did not pass against {revision}"))?;
         }

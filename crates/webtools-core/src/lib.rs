@@ -83,4 +83,5 @@ const _: () = {
 
     const fn is_unwind_safe<T: std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
     is_unwind_safe::<(fetch::FetchRequest, fetch::Page, policy::Hop, converter::ConvertRequest)>();
+    is_unwind_safe::<fetch::WebFetchBuilder<()>>();
 };

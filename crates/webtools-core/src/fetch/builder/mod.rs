@@ -4,6 +4,7 @@ mod built_in;
 
 use std::any::type_name_of_val;
 use std::fmt;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -47,7 +48,8 @@ struct ToolSettings {
     cache_bytes: usize,
     has_browser: bool,
     shows_images: bool,
-    store: Option<Arc<dyn Store>>,
+    /// So wrapped that the builder keeps the auto traits that it was released with.
+    store: Option<AssertUnwindSafe<Arc<dyn Store>>>,
     /// Names all that shapes a page. Tools share a store's pages only if they agree on it.
     shape: Vec<String>,
 }
@@ -136,7 +138,7 @@ impl<Source> WebFetchBuilder<Source> {
     /// only between tools whose settings would give the same text, and is judged again for each
     /// caller. With the cache off, no page is.
     pub fn store(mut self, store: impl Store) -> Self {
-        self.tool.store = Some(Arc::new(store));
+        self.tool.store = Some(AssertUnwindSafe(Arc::new(store)));
         self
     }
 }
@@ -167,7 +169,7 @@ impl WebFetchBuilder<CustomSource> {
             "a window must hold at least one character",
         )?;
         let (gate, source) = self.source.0?;
-        let store = store.map(|store| GuardedStore::new(store, timeout));
+        let store = store.map(|store| GuardedStore::new(store.0, timeout));
         let settings = Digest::of((shape, shows_images));
         let sharing =
             store.clone().map(|store| Sharing { store, settings, gate: Arc::clone(&gate) });

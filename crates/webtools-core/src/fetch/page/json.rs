@@ -59,9 +59,12 @@ pub(super) fn entries(text: &str, at: usize) -> impl Iterator<Item = Entry> {
     let bracket = tokens.next().map(|token| first_byte(&token)).filter(|it| b"{[".contains(it));
     std::iter::from_fn(move || {
         let is_object = bracket? == b'{';
-        let first = tokens.next().filter(|token| !b"}]".contains(&first_byte(token)))?;
-        let (key, mut token) =
-            if is_object { (first, tokens.next()?) } else { (first.start..first.start, first) };
+        // A bracket that is out of place ends the entries, or they would outrun their parent.
+        let mut next_but =
+            |brackets: &[u8]| tokens.next().filter(|it| !brackets.contains(&first_byte(it)));
+        let key = if is_object { Some(next_but(b"{}[]")?) } else { None };
+        let mut token = next_but(b"}]")?;
+        let key = key.unwrap_or(token.start..token.start);
         let mut entry = Entry { key, value: token.clone(), size: 0, has_object: false };
         let mut depth = 0;
         loop {

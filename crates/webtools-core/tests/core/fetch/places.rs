@@ -2,7 +2,8 @@
 
 use serde_json::json;
 use testkit::{Reply, Site};
-use webtools_core::fetch::{FetchInput, FetchOutput};
+use webtools_core::converter::Converted;
+use webtools_core::fetch::{FetchInput, FetchOutput, Page, Via};
 
 use crate::support::{get, local};
 
@@ -133,6 +134,19 @@ async fn a_passage_of_json_is_labelled_by_its_pointer() {
     let found = find(registry(), "4.18.2 dependencies").await;
     assert_eq!(found.matches[0].path.as_deref(), Some("/versions/4.18.2/dependencies"));
     assert!(found.matches[0].content.contains("^2.0.0"), "{}", found.render());
+}
+
+#[test]
+fn json_with_brackets_out_of_place_can_be_searched() {
+    let long = format!("{:?}", "slack tide ".repeat(40));
+    let tokens = ["{", "{", "[", "}", "]", r#""tide""#, "7", &long];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..300 {
+        let soup: Vec<_> = (0..30).map(|_| random.choice(tokens).unwrap()).collect();
+        let text = format!(r#"{{"tide": {}"#, soup.join(" "));
+        let found = Page::new("https://a.test/", Converted::new(&*text, Via::Json)).find("tide");
+        assert!(!found.matches.is_empty(), "{text}");
+    }
 }
 
 #[tokio::test]
