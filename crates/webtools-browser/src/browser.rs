@@ -15,10 +15,8 @@ use crate::visit::visit;
 
 /// How many pages are open at once.
 pub const DEFAULT_MAX_PAGES: usize = 4;
-/// How long a page has to settle before it is read as it stands.
-pub const DEFAULT_MAX_WAIT: Duration = Duration::from_secs(10);
-/// How long the browser is kept with no page open.
-pub const DEFAULT_IDLE_TIME: Duration = Duration::from_secs(120);
+const DEFAULT_MAX_WAIT: Duration = Duration::from_secs(10);
+const DEFAULT_IDLE_TIME: Duration = Duration::from_secs(120);
 
 /// An installed Chrome, Chromium or Edge, for
 /// [`WebFetchBuilder::browser`](webtools_core::fetch::WebFetchBuilder::browser).
@@ -57,13 +55,13 @@ impl Browser {
         Self { max_pages: pages, pool: OnceLock::new(), ..self }
     }
 
-    /// How long a page has to settle before it is read as it stands. The call's deadline may cut
-    /// that short.
+    /// How long a page has to settle before it is read as it stands: 10 s by default. The call's
+    /// deadline may cut that short.
     pub fn max_wait(self, time: Duration) -> Self {
         Self { max_wait: time, ..self }
     }
 
-    /// How long the browser is kept with no page open.
+    /// How long the browser is kept with no page open: two minutes by default.
     pub fn idle_time(self, time: Duration) -> Self {
         Self { idle_time: time, pool: OnceLock::new(), ..self }
     }
@@ -85,7 +83,7 @@ impl Default for Browser {
 
 #[async_trait]
 impl Renderer for Browser {
-    fn check(&self) -> Result<(), BuildError> {
+    fn check_setup(&self) -> Result<(), BuildError> {
         self.pool().map(drop).map_err(|problem| BuildError::new(Setting::Browser, problem))
     }
 

@@ -19,4 +19,4 @@ mod visit;
 
 mod browser;
 
-pub use browser::{Browser, DEFAULT_IDLE_TIME, DEFAULT_MAX_PAGES, DEFAULT_MAX_WAIT};
+pub use browser::{Browser, DEFAULT_MAX_PAGES};

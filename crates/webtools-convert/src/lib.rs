@@ -33,12 +33,16 @@ mod ocr;
 mod output;
 mod sniff;
 
+// What is hidden is for the core alone, which requires this very version.
+#[doc(hidden)]
 pub use columns::csv_header;
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "unstable-training")]
 #[doc(hidden)]
 pub use html::training;
-pub use image::{Image, image_type};
+pub use image::Image;
+#[doc(hidden)]
+pub use image::image_type;
 pub use input::{Cancel, Format, Input, UnknownFormat};
 pub use media_type::{media_type, media_type_for};
 pub use metadata::Metadata;

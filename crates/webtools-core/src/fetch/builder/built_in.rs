@@ -248,7 +248,7 @@ impl BuiltInSource {
             converter = Arc::new(WithImages(converter));
         }
         converter.check_setup()?;
-        browser.iter().try_for_each(Renderer::check)?;
+        browser.iter().try_for_each(Renderer::check_setup)?;
         let readers = std::mem::take(&mut self.readers).into_readers()?;
         Ok(HttpSource::new(self.into_downloader(tool.timeout)?, converter, browser, readers))
     }

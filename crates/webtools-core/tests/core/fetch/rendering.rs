@@ -124,7 +124,7 @@ fn a_browser_that_cannot_work_fails_the_build() {
 
     #[async_trait]
     impl Renderer for Missing {
-        fn check(&self) -> Result<(), BuildError> {
+        fn check_setup(&self) -> Result<(), BuildError> {
             Err(BuildError::new(Setting::Browser, "install one"))
         }
 

@@ -29,7 +29,7 @@ pub trait Renderer: Send + Sync + 'static {
     /// # Errors
     ///
     /// The renderer cannot work, and the message says what to change.
-    fn check(&self) -> Result<(), BuildError> {
+    fn check_setup(&self) -> Result<(), BuildError> {
         Ok(())
     }
 
@@ -41,8 +41,8 @@ pub trait Renderer: Send + Sync + 'static {
 
 #[async_trait]
 impl<R: Renderer + ?Sized> Renderer for Arc<R> {
-    fn check(&self) -> Result<(), BuildError> {
-        (**self).check()
+    fn check_setup(&self) -> Result<(), BuildError> {
+        (**self).check_setup()
     }
 
     async fn render(&self, request: &RenderRequest) -> Result<Rendered, FetchError> {
