@@ -8,9 +8,7 @@
 use std::env;
 use std::error::Error;
 
-use rig_agent::agent::{
-    CompletionCallAction, CompletionCallEvent, OutcomeAction, OutcomeEvent, RequestPatch,
-};
+use rig_agent::agent::{OutcomeAction, OutcomeEvent};
 use rig_agent::prelude::*;
 use rig_core::providers::openai::OpenAI;
 use webtools_rig::{ToolResult, WebTools, result_in, rig_tools};
@@ -36,27 +34,16 @@ pub async fn research(
         .preamble("Search the web, read the best pages, and answer with the URLs you used.")
         .dynamic_tools(rig_tools(tools))
         .add_hook(Log)
-        .add_hook(AnswerInTime)
         .build();
     // rig's defaults are one model call, which leaves no turn for a tool, and one tool at a time.
-    Ok(agent.prompt(question).max_turns(MAX_TURNS).tool_concurrency(8).await?.output())
-}
-
-/// Without this, a run that is still calling tools at the limit ends in an error.
-struct AnswerInTime;
-
-impl AgentHook for AnswerInTime {
-    async fn on_completion_call(
-        &self,
-        _: &HookContext,
-        event: CompletionCallEvent<'_>,
-    ) -> CompletionCallAction {
-        if event.turn < MAX_TURNS {
-            return CompletionCallAction::Continue;
+    let reply = match agent.prompt(question).max_turns(MAX_TURNS - 1).tool_concurrency(8).await {
+        Err(PromptError::MaxTurns { chat_history, .. }) => {
+            let without_tools = AgentBuilder::new(client.chat(model)).build();
+            without_tools.prompt(LAST_TURN).history(chat_history).await?
         }
-        let no_tools = RequestPatch { active_tools: Some(Vec::new()), ..Default::default() };
-        CompletionCallAction::Patch(no_tools.preamble(LAST_TURN))
-    }
+        reply => reply?,
+    };
+    Ok(reply.output())
 }
 
 struct Log;

@@ -57,6 +57,8 @@ impl Server {
         let command = cmd!(workspace.sh, "llama-server --model {weights} --threads {threads}")
             .args(["--host", "127.0.0.1", "--port", port, "--offline", "--parallel", "1"])
             .args(["--ctx-size", "8192", "--n-predict", "200", "--temp", "0"])
+            // A build for any x86-64, as conda-forge's is, is slow at half-precision attention.
+            .args(["--cache-type-k", "f32", "--cache-type-v", "f32", "--flash-attn", "off"])
             // The model's own template drops the tools without a word.
             .args(["--jinja", "--chat-template-file", "xtask/model/chat.jinja"]);
         let log = std::fs::File::create(log)?;

@@ -20,24 +20,21 @@ mod with_genai;
 #[path = "../../rig.rs"]
 mod with_rig;
 
-/// Each with a fact that only the page has.
-const QUESTIONS: [(&str, &str); 2] = [
-    ("Read http://skerry.example/dues and tell me what a yacht pays for a night.", "23"),
-    ("On which VHF channel do I call the pilot at Skerry Harbour?", "71"),
+/// Each example's question, and a fact that only a page has.
+const TASKS: [(&str, &str, &str); 3] = [
+    ("rig", "Read http://skerry.example/dues and tell me what a yacht pays for a night.", "23"),
+    ("genai", "On which VHF channel do I call the pilot at Skerry Harbour?", "71"),
+    ("openai_chat", "What does http://skerry.example/pilots say about calling a pilot?", "71"),
 ];
 
 pub async fn run(server: &Server) -> Outcome {
-    for (question, fact) in QUESTIONS {
-        println!("\n{question}");
-        for example in ["rig", "genai", "openai_chat"] {
-            let web = Web::start();
-            let answer = research(example, server, web.tools()?, question).await;
-            let answer = answer.map_err(|error| error.to_string());
-            let has_fact = answer.as_ref().is_ok_and(|answer| answer.contains(fact));
-            let (searches, pages) = web.visits();
-            let verdict = if has_fact { "has the fact" } else { "lacks the fact" };
-            println!("  {example}: {verdict}; {searches} searches, fetched {pages:?}; {answer:?}");
-        }
+    for (example, question, fact) in TASKS {
+        let web = Web::start();
+        let answer = research(example, server, web.tools()?, question).await;
+        let has_fact = answer.as_ref().is_ok_and(|answer| answer.contains(fact));
+        let (searches, pages) = web.visits();
+        println!("{} {example}: {question}", if has_fact { "ok  " } else { "MISS" });
+        println!("     searched {searches} times, fetched {pages:?}\n     {answer:?}");
     }
     Ok(())
 }

@@ -31,12 +31,12 @@ pub struct SearchInput {
 pub(in crate::search) struct SearchSchema {
     /// What to search for.
     query: String,
-    /// The most results to return.
+    /// Leave out unless fewer results will do.
     #[schemars(range(min = 1))]
     limit: Option<usize>,
     #[schemars(default, schema_with = "recency_schema")]
     recency: Option<Recency>,
-    /// Only this domain, such as docs.rs.
+    /// Leave out unless the search must keep to one domain, such as docs.rs.
     site: Option<String>,
 }
 
