@@ -1,4 +1,4 @@
-"""Downloads SmolLM2-1.7B-Instruct (Apache-2.0, 3.4 GB) and writes it as 8-bit GGUF for llama.cpp."""
+"""Downloads SmolLM2-1.7B-Instruct (Apache-2.0, 3.4 GB) and writes it as 8-bit GGUF."""
 
 import json
 import sys

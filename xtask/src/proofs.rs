@@ -48,7 +48,7 @@ impl Fuzz {
                 .arg("--")
                 .arg(format!("-dict={FUZZ}/dictionaries/{target}.dict"))
                 .arg(format!("-max_total_time={seconds}"))
-                .args(["-timeout=10", "-len_control=20", "-print_final_stats=1"])
+                .args(["-timeout=10", "-max_len=4096", "-len_control=20", "-print_final_stats=1"])
                 .run()?;
         }
         Ok(())
