@@ -32,7 +32,7 @@ pub(crate) struct FetchFlags {
     /// Leave names for the proxy to look up, and to keep from private addresses
     #[arg(long)]
     trust_proxy_dns: bool,
-    /// The size of a window [default: 20000, and over MCP also under 36000 bytes]
+    /// The size of a window [default: 20000, and over MCP at most 35000 bytes of text]
     #[arg(long, value_name = "N")]
     page_chars: Option<usize>,
     /// The body limit after decompression [default: 5000000, and 50000000 for documents]
