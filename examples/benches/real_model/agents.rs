@@ -32,9 +32,8 @@ pub async fn run(server: &Server) -> Outcome {
         let web = Web::start();
         let answer = research(example, server, web.tools()?, question).await;
         let has_fact = answer.as_ref().is_ok_and(|answer| answer.contains(fact));
-        let (searches, pages) = web.visits();
         println!("{} {example}: {question}", if has_fact { "ok  " } else { "MISS" });
-        println!("     searched {searches} times, fetched {pages:?}\n     {answer:?}");
+        println!("     asked for {:?}\n     {answer:?}", web.visits());
     }
     Ok(())
 }

@@ -1,6 +1,8 @@
 //! A made-up harbour's site and its search service, behind one loopback proxy. So the model sees
 //! the same addresses in every run, and none that it invents leaves this machine.
 
+use std::collections::BTreeMap;
+
 use serde_json::json;
 use testkit::{Reply, Site};
 use webtools_core::search::SearchService;
@@ -36,11 +38,16 @@ impl Web {
         Ok(WebTools::new(search, fetch.trust_proxy_dns(true).build()?)?)
     }
 
-    /// How many searches were made, and the other addresses that were asked for.
-    pub fn visits(&self) -> (usize, Vec<String>) {
-        let targets = self.0.requests().into_iter().map(|request| request.target);
-        let (searches, pages): (Vec<_>, _) = targets.partition(|it| it.starts_with("/search"));
-        (searches.len(), pages)
+    /// How often each address was asked for. All searches count as one address.
+    pub fn visits(&self) -> BTreeMap<String, usize> {
+        let mut visits = BTreeMap::new();
+        for request in self.0.requests() {
+            let is_search = request.target.starts_with("/search");
+            *visits
+                .entry(if is_search { "a search".into() } else { request.target })
+                .or_default() += 1;
+        }
+        visits
     }
 }
 
