@@ -1,18 +1,19 @@
 //! A converter of your own: one site's pages go through htmd, with a handler for an element that
 //! only that site has. It reads the URL on the command line.
 //!
-//! htmd recurses once for each level of nesting and cannot be stopped, so give it only sites that
-//! you trust. Other sites and other kinds of body go to the built-in converter.
+//! htmd cannot be stopped at the deadline, so give it only sites that you trust. Other sites and
+//! other kinds of body go to the built-in converter.
 //!
 //! Needs `WIKI_ORIGIN`, such as `https://wiki.example.com`.
 //!
-//! Depends on webtools-core, htmd and tokio (`full`).
+//! Depends on webtools-core, htmd 0.8 and tokio (`full`).
 
 use std::env;
 use std::error::Error;
 
 use htmd::HtmlToMarkdown;
 use htmd::element_handler::{Element, HandlerResult, Handlers};
+use htmd::options::{NestingDepthLimit, Options};
 use webtools_core::converter::{ConvertRequest, Converted, Converter, Kind, LocalConverter};
 use webtools_core::fetch::{FetchError, FetchErrorCode, FetchInput, Format, Via};
 use webtools_core::{WebFetch, async_trait};
@@ -53,7 +54,10 @@ impl Converter for Wiki {
 }
 
 fn to_markdown(html: &str) -> std::io::Result<String> {
+    // With no limit, a deep page overflows the stack, which ends the process.
+    let nesting_depth_limit = NestingDepthLimit::Error(200);
     HtmlToMarkdown::builder()
+        .options(Options { nesting_depth_limit, ..Options::default() })
         .skip_tags(vec!["head", "nav", "script", "style"])
         .add_handler(vec!["wiki-status"], status)
         .build()

@@ -75,6 +75,14 @@ async fn htmd_reads_the_wikis_own_element_and_no_other_site() {
 }
 
 #[tokio::test]
+async fn htmd_refuses_a_page_that_would_overflow_its_stack() {
+    let wiki = Site::new(|_| Reply::html("<span>".repeat(20_000)));
+    let fetch = loopback().converter(htmd::Wiki::at(&wiki.url(""))).build().unwrap();
+    let error = fetch.page(&wiki.url("/")).await.unwrap_err();
+    assert_eq!(error.code().to_string(), "web_fetch_conversion_failed");
+}
+
+#[tokio::test]
 async fn a_custom_source_serves_both_tools() {
     let tools = custom_source::handbook_tools().unwrap();
     let url = "https://handbook.example/travel";

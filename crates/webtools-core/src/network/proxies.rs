@@ -1,5 +1,6 @@
 //! Which proxy a request goes through.
 
+use std::error::Error;
 use std::sync::OnceLock;
 use std::time::Duration;
 
@@ -22,19 +23,21 @@ pub(crate) struct Proxies {
 }
 
 impl Proxies {
-    fn new(http: Option<Url>, https: Option<Url>, bypass: String) -> Self {
+    fn new(http: Option<Url>, https: Option<Url>, bypass: String) -> Result<Self, BuildError> {
         let text = |url: &Option<Url>| url.as_ref().map(Url::to_string).unwrap_or_default();
-        let matcher = Matcher::builder().http(text(&http)).https(text(&https)).no(&bypass).build();
-        Self { http, https, bypass, matcher, inquirer: OnceLock::new() }
+        let matcher = Matcher::builder().http(text(&http)).https(text(&https)).no(&bypass);
+        let matcher = matcher.build_strict().map_err(invalid_proxy)?;
+        Ok(Self { http, https, bypass, matcher, inquirer: OnceLock::new() })
     }
 
     pub(super) fn none() -> Self {
-        Self::new(None, None, String::new())
+        let matcher = Matcher::builder().build_lossy();
+        Self { http: None, https: None, bypass: String::new(), matcher, inquirer: OnceLock::new() }
     }
 
     pub(super) fn fixed(url: &str) -> Result<Self, BuildError> {
         let url = proxy_url(url, "the proxy")?;
-        Ok(Self::new(Some(url.clone()), Some(url), String::new()))
+        Self::new(Some(url.clone()), Some(url), String::new())
     }
 
     /// Read here, since reqwest would take a mistyped proxy to mean a direct connection.
@@ -60,7 +63,7 @@ impl Proxies {
             let chosen = read(own).or_else(|| read("all_proxy"));
             chosen.map(|(name, url)| proxy_url(&url, &name)).transpose()
         };
-        Ok(Self::new(proxy("http_proxy")?, proxy("https_proxy")?, bypass))
+        Self::new(proxy("http_proxy")?, proxy("https_proxy")?, bypass)
     }
 
     pub(crate) fn hosts(&self) -> Vec<String> {
@@ -76,8 +79,7 @@ impl Proxies {
     pub(crate) fn route(&self, mut client: ClientBuilder) -> Result<ClientBuilder, BuildError> {
         let http = self.http.clone().map(Proxy::http);
         for proxy in http.into_iter().chain(self.https.clone().map(Proxy::https)) {
-            let proxy = proxy
-                .map_err(|_| BuildError::new(Setting::Proxy, "the proxy's URL is not valid"))?;
+            let proxy = proxy.map_err(invalid_proxy)?;
             client = client.proxy(proxy.no_proxy(NoProxy::from_string(&self.bypass)));
         }
         Ok(client)
@@ -99,6 +101,11 @@ impl Proxies {
         let inquiry = inquirer.as_ref()?.request(Method::CONNECT, target).timeout(LONGEST_INQUIRY);
         Some(inquiry.send().await.ok()?.status())
     }
+}
+
+/// The cause is dropped, as it may repeat a password.
+fn invalid_proxy(_cause: impl Error) -> BuildError {
+    BuildError::new(Setting::Proxy, "the proxy's URL is not valid")
 }
 
 /// The error does not repeat the URL, which may hold a password.
