@@ -1,5 +1,6 @@
 """A page's blocks, each with a label and a weight."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +8,10 @@ import numpy as np
 
 from corpus import Floats, Page, words
 from labels import true_shares
+
+FIGURE = re.compile(r"\d[\d.,:]*\d")
+# To lose a figure of the true text costs as much as to lose this many words.
+FIGURE_WORDS, MOST_FIGURES = 4, 4
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,9 @@ def example(page: Page, seen: dict[str, Any]) -> Example:
     labels = np.array(true_shares(texts, page.truth), np.float32)
     # A block matters as much as it moves its page's score, and even a short one costs a line.
     sizes = np.array([len(words(text)) + 2 for text in texts], np.float32)
-    weights = np.minimum(sizes / (0.8 * (sizes @ labels) + 0.2 * sizes.sum() + 50), 0.1)
+    figures = np.array([min(len(FIGURE.findall(text)), MOST_FIGURES) for text in texts], np.float32)
+    worth = sizes + FIGURE_WORDS * figures * labels
+    weights = np.minimum(worth / (0.8 * (sizes @ labels) + 0.2 * sizes.sum() + 50), 0.1)
     found = Example(page, labels, weights, seen["blocks"], seen["containers"])
     if page.genre in {"article", "documentation", "forum"}:
         weights[omissions(found)] = 0

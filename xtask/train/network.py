@@ -14,8 +14,8 @@ from corpus import Features, Floats, Model
 from examples import Example
 
 HIDDEN, SUMMARY, JOINED = 48, 12, 32
-STEPS, BATCH_BLOCKS = 900, 4096
-LEARNING_RATE, WEIGHT_DECAY, DROPOUT = 0.006, 0.3, 0.2
+STEPS, BATCH_BLOCKS = 1500, 4096
+LEARNING_RATE, WEIGHT_DECAY, DROPOUT = 0.006, 1.0, 0.2
 # Guessing the page's type on the side makes the page's summary say more.
 KINDS = ["article", "collection", "documentation", "forum", "listing", "news", "product", "service"]
 KIND_WEIGHT = 0.1

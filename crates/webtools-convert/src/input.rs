@@ -9,7 +9,7 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{Error, ErrorKind, Kind, sniff};
+use crate::{Error, ErrorKind, Kind, StyleSheet, sniff};
 
 /// The form in which a body is returned.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -108,9 +108,11 @@ pub struct Input<'a> {
     /// A book's links between its own files lead nowhere that could be fetched.
     pub(crate) has_only_outside_links: bool,
     pub(crate) entry: Option<&'a str>,
+    pub(crate) style_sheets: &'a [StyleSheet],
     pub(crate) deadline: Option<Instant>,
     pub(crate) memory_bytes: u64,
     /// Whether it is a file from inside another, whose own attachments are then not opened.
+    #[cfg_attr(not(feature = "documents"), expect(dead_code))]
     pub(crate) is_attachment: bool,
     #[cfg(feature = "ocr")]
     pub(crate) ocr: Option<&'a crate::Tesseract>,
@@ -132,6 +134,7 @@ impl<'a> Input<'a> {
             keeps_all_pictures: false,
             has_only_outside_links: false,
             entry: None,
+            style_sheets: &[],
             deadline: None,
             memory_bytes: 300_000_000,
             is_attachment: false,
@@ -179,6 +182,13 @@ impl<'a> Input<'a> {
     /// The file of an archive to read, by its path there. With `None`, an archive gives its listing.
     pub fn entry(mut self, path: impl Into<Option<&'a str>>) -> Self {
         self.entry = path.into();
+        self
+    }
+
+    /// The sheets that were loaded for an HTML page, out of its [`style_sheet_urls`](crate::style_sheet_urls).
+    /// Its `<style>` elements apply in any case.
+    pub fn style_sheets(mut self, sheets: &'a [StyleSheet]) -> Self {
+        self.style_sheets = sheets;
         self
     }
 

@@ -42,6 +42,7 @@ pub use error::{Error, ErrorKind};
 #[cfg(feature = "unstable-training")]
 #[doc(hidden)]
 pub use html::training;
+pub use html::{StyleSheet, style_sheet_urls};
 pub use image::Image;
 #[doc(hidden)]
 pub use image::image_type;

@@ -86,7 +86,11 @@ function flatten(limit) {
       style.animationName !== "none" ||
       style.transform !== "none";
     return [
-      /flex|grid/.test(style.display) && "display:flex",
+      /flex/.test(style.display) && "display:flex",
+      /grid/.test(style.display) &&
+        `display:grid;grid-template-columns:${style.gridTemplateColumns}`,
+      tag === "ol" && `list-style-type:${style.listStyleType}`,
+      isPhrase && /^(super|sub)$/.test(style.verticalAlign) && `vertical-align:${style.verticalAlign}`,
       isPhrase && (style.display === "block" || hasMargin()) && "display:block",
       style.textDecorationLine.includes("line-through") && "text-decoration:line-through",
       keepsSpaces && "white-space:pre",
@@ -135,6 +139,20 @@ function flatten(limit) {
   }
 
   /**
+   * The words that a style sheet puts into an empty cell. An icon font draws them as a picture.
+   *
+   * @param {Element} element
+   */
+  function generatedWords(element) {
+    const parent = own(element, "parentElement");
+    if (![element, parent].some((it) => it && own(it, "localName") === "td")) return "";
+    const font = parent && getComputedStyle(parent).fontFamily;
+    const parts = ["::before", "::after"].map((pseudo) => getComputedStyle(element, pseudo));
+    const words = parts.map((it) => it.fontFamily === font && /^"([^"\\]*)"$/.exec(it.content)?.[1]);
+    return words.filter(Boolean).join(" ");
+  }
+
+  /**
    * @param {Element} element
    * @returns {ArrayLike<Node>}
    */
@@ -145,6 +163,8 @@ function flatten(limit) {
     if (assigned?.length) return assigned;
     if (name === "textarea") return [new Text(/** @type {HTMLTextAreaElement} */ (element).value)];
     const inner = own(element, "shadowRoot") ?? framedBody(element);
+    const generated = inner || own(element, "childNodes").length > 0 ? "" : generatedWords(element);
+    if (generated) return [new Text(generated)];
     return inner?.childNodes ?? (name === "iframe" ? [] : own(element, "childNodes"));
   }
 
@@ -162,6 +182,12 @@ function flatten(limit) {
     if (own(element, "localName") === "input") {
       attributes.delete("checked");
       if (/** @type {HTMLInputElement} */ (element).checked) attributes.set("checked", "");
+    }
+    if (own(element, "localName") === "option") {
+      attributes.delete("selected");
+      const { selected, index } = /** @type {HTMLOptionElement} */ (element);
+      // The first option counts as selected when none is.
+      if (selected && index > 0) attributes.set("selected", "");
     }
     return attributes;
   }

@@ -44,6 +44,9 @@ pub(crate) struct FetchFlags {
     /// Refuse text that is over the limit, in place of cutting it
     #[arg(long)]
     reject_oversize: bool,
+    /// Do not load the style sheets that a page links to
+    #[arg(long)]
+    no_style_sheets: bool,
     /// How many redirects to follow, from 0 to 20
     #[arg(long, value_name = "N", default_value_t = fetch::DEFAULT_MAX_REDIRECTS)]
     max_redirects: usize,
@@ -151,6 +154,7 @@ impl FetchFlags {
             .maybe(self.site_pages, WebFetchBuilder::site_pages)
             .maybe(self.max_bytes, WebFetchBuilder::max_bytes)
             .reject_oversize(self.reject_oversize)
+            .style_sheets(!self.no_style_sheets)
             .max_redirects(self.max_redirects)
             .maybe(self.language.as_ref(), WebFetchBuilder::language)
             .cache_time(Duration::from_secs(self.cache_seconds))

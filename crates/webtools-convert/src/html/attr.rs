@@ -1,10 +1,17 @@
-//! The attributes that conversion reads. The parser drops all others.
+//! The attributes that conversion reads. The parser leaves all others as written.
 
 /// An attribute as written: character references in its value are still encoded.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Attribute<'a> {
     pub name: Attr,
     pub value: &'a str,
+}
+
+impl Attribute<'_> {
+    /// Whether this is an id such as `B:1`, by which React places the late parts of a page.
+    pub(super) fn is_streamed_id(&self) -> bool {
+        self.name == Attr::Id && self.value.contains(':')
+    }
 }
 
 /// The name of an attribute, or of several that mean the same to us.
@@ -19,6 +26,10 @@ pub(super) enum Attr {
     AriaLabel,
     AriaLabelledBy,
     AriaLevel,
+    /// Whether a button or an option is the chosen one.
+    AriaChosen,
+    AriaValue,
+    AriaValueText,
     /// Whether a line of a diff was added or removed.
     Change,
     Checked,
@@ -29,8 +40,10 @@ pub(super) enum Attr {
     Component,
     Content,
     DateTime,
+    Disabled,
     Display,
     Encoding,
+    For,
     Height,
     Hidden,
     Href,
@@ -51,10 +64,17 @@ pub(super) enum Attr {
     LineThickness,
     /// Text that a CDN took for an e-mail address.
     Masked,
+    Max,
+    Media,
     Name,
     Notation,
     NoteRef,
     Open,
+    /// The id of what a click opens, perhaps after a `#`.
+    Opens,
+    /// No attribute in the page: all of a tag's as written, if it has any that are not listed here.
+    Others,
+    ReadOnly,
     Rel,
     Reversed,
     Role,
@@ -78,7 +98,9 @@ pub(super) enum Attr {
 impl Attr {
     pub(super) fn named(name: &str) -> Option<Self> {
         Self::lower_case(name).or_else(|| {
-            let has_capitals = name.bytes().any(|byte| byte.is_ascii_uppercase());
+            // Most unknown names are a script's, which are long and not worth a second look.
+            let has_capitals =
+                !name.starts_with("data-") && name.bytes().any(|byte| byte.is_ascii_uppercase());
             has_capitals.then(|| Self::lower_case(&name.to_ascii_lowercase()))?
         })
     }
@@ -97,7 +119,23 @@ impl Attr {
             "data-line-type" | "data-diff" | "data-code-marker" | "data-type-marker" => {
                 Self::Change
             }
-            "checked" => Self::Checked,
+            "aria-pressed" | "aria-checked" | "aria-selected" => Self::AriaChosen,
+            "aria-valuenow" => Self::AriaValue,
+            "aria-valuetext" => Self::AriaValueText,
+            "checked" | "selected" => Self::Checked,
+            "disabled" => Self::Disabled,
+            "for" => Self::For,
+            "max" | "aria-valuemax" => Self::Max,
+            "media" => Self::Media,
+            "data-target"
+            | "data-bs-target"
+            | "data-modal-target"
+            | "data-modal"
+            | "data-open"
+            | "data-micromodal-trigger"
+            | "popovertarget"
+            | "commandfor" => Self::Opens,
+            "readonly" => Self::ReadOnly,
             "class" => Self::Class,
             "close" => Self::Close,
             "colspan" | "aria-colspan" => Self::ColSpan,

@@ -6,23 +6,28 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use html5ever::LocalName;
-
 use super::attr::{Attr, Attribute, value_of};
 use super::hints::Hints;
+use super::parse::attributes_of;
+use super::style::Layout;
+use super::vocabulary::{Kind, Kinds};
 
 /// A node's place in document order. The root is 0.
 pub(super) type NodeId = usize;
 
 #[derive(Debug, Default)]
 pub(super) struct Dom<'a> {
-    pub nodes: Vec<NodeData>,
+    pub nodes: Vec<NodeData<'a>>,
     pub attributes: Vec<Attribute<'a>>,
     /// The text of every text node, decoded.
     pub text: String,
     pub head: Head<'a>,
+    /// How the few elements that have one number their items or lay out their children.
+    pub layouts: foldhash::HashMap<NodeId, Layout>,
     /// Whether tags were ignored because they nested too deeply.
     pub flattened: bool,
+    /// Whether its style sheets were set aside, as they took too long to match.
+    pub unstyled: bool,
 }
 
 /// What a page says about itself outside its visible tree. Values are as written: character
@@ -43,7 +48,8 @@ pub(super) struct Head<'a> {
     pub scripts: Vec<Script<'a>>,
     /// The source of each `<noscript>` that was passed over.
     pub noscripts: Vec<&'a str>,
-    pub styles: Vec<&'a str>,
+    /// In document order.
+    pub sheets: Vec<Sheet<'a>>,
 }
 
 impl<'a> Head<'a> {
@@ -51,6 +57,34 @@ impl<'a> Head<'a> {
     pub(super) fn meta(&self, name: &str) -> Option<&'a str> {
         let mut named = self.metas.iter().filter(|(own, _)| own.eq_ignore_ascii_case(name));
         named.find_map(|&(_, content)| (!content.trim_ascii().is_empty()).then_some(content))
+    }
+}
+
+/// A style sheet, with the media that it is for.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Sheet<'a> {
+    Inline { css: &'a str, media: &'a str },
+    Linked { href: &'a str, media: &'a str },
+}
+
+impl<'a> Sheet<'a> {
+    /// The sheet that a `<link>` applies to the page, now or once it has loaded.
+    pub(super) fn of_link(attributes: &[Attribute<'a>]) -> Option<Self> {
+        let value = |name| value_of(attributes, name).unwrap_or_default();
+        let is = |wanted| {
+            value(Attr::Rel).split_ascii_whitespace().any(|it| it.eq_ignore_ascii_case(wanted))
+        };
+        // To keep a sheet from blocking the page, it is linked for print or as a preload, and then switched on.
+        let on_load =
+            || attributes_of(value(Attr::Others)).find(|it| it.0 == "onload").unwrap_or_default().1;
+        let applies = (is("stylesheet") && !is("alternate"))
+            || (is("preload") && on_load().contains("stylesheet"));
+        let href = value_of(attributes, Attr::Href)
+            .filter(|_| applies && value_of(attributes, Attr::Disabled).is_none())?;
+        Some(Self::Linked {
+            href,
+            media: if on_load().contains("media") { "" } else { value(Attr::Media) },
+        })
     }
 }
 
@@ -64,15 +98,22 @@ pub(super) struct Script<'a> {
 }
 
 #[derive(Debug)]
-pub(super) struct NodeData {
+pub(super) struct NodeData<'a> {
     /// `None` for text.
-    pub tag: Option<LocalName>,
+    pub tag: Option<&'a str>,
     /// An element's part of [`Dom::attributes`], or a text node's part of [`Dom::text`].
     pub span: Range<u32>,
     pub parent: u32,
     /// The first node after this one's descendants.
     pub end: u32,
     pub hints: Hints,
+    pub kinds: Kinds,
+}
+
+impl<'a> NodeData<'a> {
+    pub(super) fn new(tag: Option<&'a str>, span: Range<u32>, parent: u32, end: u32) -> Self {
+        Self { tag, span, parent, end, hints: Hints::empty(), kinds: Kinds::default() }
+    }
 }
 
 impl Dom<'_> {
@@ -97,7 +138,7 @@ pub(super) struct Node<'d> {
 }
 
 impl<'d> Node<'d> {
-    fn data(self) -> &'d NodeData {
+    pub(super) fn data(self) -> &'d NodeData<'d> {
         &self.dom.nodes[self.id]
     }
 
@@ -108,7 +149,7 @@ impl<'d> Node<'d> {
 
     /// The element's name in lower case; empty for text.
     pub(super) fn tag(self) -> &'d str {
-        self.data().tag.as_deref().unwrap_or_default()
+        self.data().tag.unwrap_or_default()
     }
 
     pub(super) fn is_text(self) -> bool {
@@ -147,6 +188,35 @@ impl<'d> Node<'d> {
         self.hints().intersects(hints)
     }
 
+    pub(super) fn kinds(self) -> Kinds {
+        self.data().kinds
+    }
+
+    /// Whether the markup names the element so.
+    pub(super) fn is_a(self, kind: Kind) -> bool {
+        self.kinds().has(kind)
+    }
+
+    /// Whether the markup names the element so, or one of the `levels` above it.
+    pub(super) fn is_within(self, levels: usize, kind: Kind) -> bool {
+        self.and_ancestors().take(levels + 1).any(|it| it.is_a(kind))
+    }
+
+    /// The name and the value of every attribute, if the element has any that [`Attr`] lacks.
+    pub(super) fn other_attributes(self) -> impl Iterator<Item = (&'d str, &'d str)> {
+        attributes_of(self.attr(Attr::Others).unwrap_or_default())
+    }
+
+    /// An attribute that [`Attr`] lacks, by its name in lower case.
+    pub(super) fn other_attribute(self, name: &str) -> Option<&'d str> {
+        let all = self.attr(Attr::Others).filter(|all| all.contains(name))?;
+        attributes_of(all).find(|it| it.0 == name).map(|it| it.1)
+    }
+
+    pub(super) fn layout(self) -> Option<Layout> {
+        self.dom.layouts.get(&self.id).copied()
+    }
+
     pub(super) fn attr_is(self, name: Attr, keyword: &str) -> bool {
         self.attr(name).is_some_and(|value| value.trim_ascii().eq_ignore_ascii_case(keyword))
     }
@@ -160,12 +230,10 @@ impl<'d> Node<'d> {
     }
 
     pub(super) fn has_class(self, class: &str) -> bool {
-        self.classes().any(|own| own == class)
-    }
-
-    /// The properties and values of the `style` attribute.
-    pub(super) fn styles(self) -> impl Iterator<Item = (&'d str, &'d str)> {
-        declarations(self.attr(Attr::Style).unwrap_or_default())
+        self.attr(Attr::Class).is_some_and(|all| {
+            all == class
+                || (all.len() > class.len() && all.split_ascii_whitespace().any(|own| own == class))
+        })
     }
 
     /// The first node after this one's descendants.
@@ -212,6 +280,19 @@ impl<'d> Node<'d> {
         std::iter::successors(sibling(self.end()), move |previous| sibling(previous.end()))
     }
 
+    /// The nearest element before this one in its parent.
+    pub(super) fn previous_element(self) -> Option<Self> {
+        let parent = self.parent().id;
+        let before = |node: &Self| {
+            self.at(node.id.checked_sub(1)?).and_ancestors().take_while(|it| it.id > parent).last()
+        };
+        std::iter::successors(before(&self), before).find(|it| !it.is_text())
+    }
+
+    pub(super) fn next_element(self) -> Option<Self> {
+        self.following_siblings().find(|it| !it.is_text())
+    }
+
     pub(super) fn child_elements(self) -> impl Iterator<Item = Self> {
         self.children().filter(|child| !child.is_text())
     }
@@ -228,11 +309,4 @@ impl<'d> Node<'d> {
     pub(super) fn all_text(self) -> String {
         self.descendants().map(Node::text).collect()
     }
-}
-
-/// The properties and values of an inline style.
-pub(super) fn declarations(style: &str) -> impl Iterator<Item = (&str, &str)> {
-    style.split(';').filter_map(|rule| rule.split_once(':')).map(|(property, value)| {
-        (property.trim(), value.split('!').next().unwrap_or_default().trim())
-    })
 }

@@ -5,11 +5,10 @@
 
 use foldhash::HashSet;
 
-use super::attr::Attr;
 use super::dom::{Node, NodeId};
-use super::hints::Hints;
 use super::text;
 use super::view::{Role, View};
+use super::vocabulary::Kind;
 
 /// The length of a few sentences.
 const SHORTEST_BODY: f32 = 200.0;
@@ -17,7 +16,7 @@ const SHORTEST_BODY: f32 = 200.0;
 const SHORTEST_PROSE: f32 = 60.0;
 
 /// The hidden elements to read after all, in document order.
-pub(super) fn bodies(page: &View<'_>) -> Vec<NodeId> {
+pub(super) fn bodies<'d>(page: &View<'d>, title: Option<Node<'d>>) -> Vec<NodeId> {
     let candidates = page.hidden.iter().filter(|&&it| !is_pop_up(it));
     let candidates =
         candidates.map(|&it| (it, prose(it.descendants()).map(text::length).sum::<f32>()));
@@ -27,7 +26,7 @@ pub(super) fn bodies(page: &View<'_>) -> Vec<NodeId> {
     }
     let shown = || page.shown(page.dom.root());
     let shown_length: f32 = prose(shown()).map(text::length).sum();
-    let title = shown().find(|&it| page.role(it) == Role::Heading(1));
+
     // The end of the title's own part of the page: where some shown prose has followed it.
     let mut since_title = 0.0;
     let lead_end =
@@ -41,8 +40,12 @@ pub(super) fn bodies(page: &View<'_>) -> Vec<NodeId> {
 
     let mut known: Option<HashSet<u64>> = None;
     let is_body = |&(node, length): &(Node<'_>, f32)| {
-        let is_named = is_named(node, Hints::BODY) || matches!(node.tag(), "article" | "main");
-        let is_placed = is_named && (follows_title(node) || continues_prose(page, node));
+        let is_named = node.is_a(Kind::Continuation) || matches!(node.tag(), "article" | "main");
+        let is_section = node.tag() == "section"
+            && title.is_some_and(|title| title.id < node.id && node.parent().contains(title.id))
+            && node.descendants().take(4).any(|it| it.tag() == "h2");
+        let is_placed =
+            is_section || (is_named && (follows_title(node) || continues_prose(page, node)));
         if !is_placed && length <= shown_length {
             return false;
         }
@@ -53,13 +56,10 @@ pub(super) fn bodies(page: &View<'_>) -> Vec<NodeId> {
         let new = own.iter().filter(|pair| !known.contains(pair)).count() as f32
             / own.len().max(1) as f32;
         known.extend(own);
-        new > 0.5 && (is_placed || new * length > shown_length)
+        // Sections of one text may share many phrases, but a copy has no new one.
+        (is_section && new > 0.0) || new > 0.5 && (is_placed || new * length > shown_length)
     };
     candidates.into_iter().filter(is_body).map(|(node, _)| node.id).collect()
-}
-
-fn is_named(node: Node<'_>, hint: Hints) -> bool {
-    node.is(hint) || node.attr(Attr::Id).is_some_and(|id| Hints::of_name(id).intersects(hint))
 }
 
 fn is_pop_up(node: Node<'_>) -> bool {
@@ -68,7 +68,7 @@ fn is_pop_up(node: Node<'_>) -> bool {
         |it: Node<'_>| matches!(it.tag(), "nav" | "header" | "footer" | "aside" | "form");
     node.tag() == "form"
         || node.ancestors().take(4).any(|it| is_chrome(it) && it.tag() != "form")
-        || near.filter(|it| it.tag() != "body").any(|it| is_named(it, Hints::POP_UP))
+        || near.filter(|it| it.tag() != "body").any(|it| it.is_a(Kind::PopUp))
 }
 
 /// Whether `node` directly follows shown prose in its own parent, as the rest behind "Read more" does.

@@ -6,27 +6,34 @@
 //! hides, and may be a [`shell`] for its scripts to fill.
 
 mod attr;
+mod classify;
 mod code;
 mod dom;
+mod gaps;
 mod hints;
 mod late;
 mod masked;
 mod math;
 mod metadata;
+mod money;
 mod navigation;
 mod parse;
 mod render;
 mod select;
 mod shell;
+mod style;
 mod table;
 mod text;
 mod view;
+mod vocabulary;
 
 use self::dom::Dom;
+use self::metadata::Subject;
 use self::parse::{Noscript, parse};
 #[cfg(feature = "unstable-training")]
 pub use self::select::training;
 use self::select::{Model, Selection};
+pub use self::style::{StyleSheet, style_sheet_urls};
 use self::view::{Hidden, Role, View};
 use crate::{Converted, Error, Format, Input, Via};
 
@@ -35,10 +42,14 @@ const NEARLY_EMPTY: usize = 200;
 
 const NEEDS_SCRIPTS: &str = "the page needs JavaScript for its content";
 const PART_NEEDS_SCRIPTS: &str = "the page seems to need JavaScript for its main content";
+const HAS_GAPS: &str = "some values are missing, as the page needs JavaScript to fill them in";
 const READ_HIDDEN: &str = "includes hidden or noscript text, as the page shows little else";
 const READ_LATE: &str = "includes text that is hidden until a script shows it";
 const LEFT_OUT: &str = "much was left out; format \"full\" has it";
+const LEFT_OUT_COMMENTS: &str = "comments were left out; format \"full\" has them";
+const PAYWALLED: &str = "the page has a paywall, so this may be only its start";
 const FLATTENED: &str = "over-deep markup was flattened";
+const UNSTYLED: &str = "the style sheets were too complex to apply";
 const LOST_LINKS: &str = "later link addresses were left out for their bulk";
 
 pub(crate) fn convert(html: &str, input: &Input<'_>) -> Result<Converted, Error> {
@@ -46,9 +57,10 @@ pub(crate) fn convert(html: &str, input: &Input<'_>) -> Result<Converted, Error>
 }
 
 fn convert_with(html: &str, model: Option<&Model>, input: &Input<'_>) -> Result<Converted, Error> {
-    with_page(html, input, |page, shows| {
-        let mut converted = read(page, model, input)?;
-        converted.metadata = metadata::facts(page, input);
+    with_page(html, input, |subject, shows| {
+        let page = subject.page;
+        let mut converted = read(subject, model, input)?;
+        converted.metadata = metadata::facts(subject, input);
         metadata::add_leads(&mut converted, &page.dom.head, input);
         match shows {
             Shows::Content => {}
@@ -69,6 +81,12 @@ fn convert_with(html: &str, model: Option<&Model>, input: &Input<'_>) -> Result<
         if !converted.needs_scripts && !input.rendered && shell::has_empty_root(page) {
             converted.needs_scripts = true;
             converted.notes.push(PART_NEEDS_SCRIPTS.into());
+        } else if !converted.needs_scripts
+            && !input.rendered
+            && gaps::any_in_content(page, subject.headline)
+        {
+            converted.needs_scripts = true;
+            converted.notes.push(HAS_GAPS.into());
         }
         Ok(converted)
     })
@@ -88,18 +106,22 @@ enum Shows {
 fn with_page<T>(
     html: &str,
     input: &Input<'_>,
-    read: impl FnOnce(&View<'_>, Shows) -> Result<T, Error>,
+    read: impl FnOnce(&Subject<'_>, Shows) -> Result<T, Error>,
 ) -> Result<T, Error> {
     let dom = parse(html, Noscript::Skip, input)?;
     let page = View::new(&dom, Hidden::Skip);
+    let subject = Subject::new(&page, input);
     if input.rendered {
-        return read(&page, Shows::Content);
+        return read(&subject, Shows::Content);
     }
     let prose = select::prose_length(&page, NEARLY_EMPTY);
     if prose >= NEARLY_EMPTY {
-        return match late::bodies(&page).as_slice() {
-            [] => read(&page, Shows::Content),
-            late => read(&View::new(&dom, Hidden::ReadOnly(late)), Shows::LateContent),
+        return match late::bodies(&page, subject.headline).as_slice() {
+            [] => read(&subject, Shows::Content),
+            late => read(
+                &Subject::new(&View::new(&dom, Hidden::ReadOnly(late)), input),
+                Shows::LateContent,
+            ),
         };
     }
     // A short page is not an empty one: what is hidden has to be much more.
@@ -107,9 +129,9 @@ fn with_page<T>(
     let revealed = parse(html, Noscript::Read, input)?;
     let revealed = View::new(&revealed, Hidden::Read);
     if select::prose_length(&revealed, enough) >= enough {
-        read(&revealed, Shows::HiddenContent)
+        read(&Subject::new(&revealed, input), Shows::HiddenContent)
     } else {
-        read(&page, Shows::Little { prose })
+        read(&subject, Shows::Little { prose })
     }
 }
 
@@ -121,12 +143,17 @@ pub(crate) fn refresh_target(html: &str) -> Option<String> {
     metadata::refresh_target(&mentions_refresh.then(|| parse(html, Noscript::Skip, &input))?.ok()?)
 }
 
-fn read(page: &View<'_>, model: Option<&Model>, input: &Input<'_>) -> Result<Converted, Error> {
+fn read(
+    subject: &Subject<'_>,
+    model: Option<&Model>,
+    input: &Input<'_>,
+) -> Result<Converted, Error> {
     input.checkpoint()?;
+    let page = subject.page;
     let title = metadata::title(page);
     let selection = match input.format {
         Format::Full => Selection::everything(page),
-        _ => select::main_content(page, title.as_deref(), model, input)?,
+        _ => select::main_content(subject, title.as_deref(), model, input)?,
     };
     let mut converted = Converted { title, ..written(page, &selection, input)? };
     if let Some(structure) = &mut converted.structure {
@@ -138,8 +165,11 @@ fn read(page: &View<'_>, model: Option<&Model>, input: &Input<'_>) -> Result<Con
 fn written(page: &View<'_>, selection: &Selection, input: &Input<'_>) -> Result<Converted, Error> {
     let rendered = render::render(page, selection, input)?;
     let notes = [
-        (selection.left_out_much, LEFT_OUT),
+        (selection.omitted.is_much, LEFT_OUT),
+        (selection.omitted.has_comments && !selection.omitted.is_much, LEFT_OUT_COMMENTS),
+        (selection.has_paywall, PAYWALLED),
         (page.dom.flattened, FLATTENED),
+        (page.dom.unstyled, UNSTYLED),
         (rendered.lost_links, LOST_LINKS),
     ];
     let notes =

@@ -2,6 +2,7 @@
 
 use super::attr::Attr;
 use super::dom::Node;
+use super::hints::Hints;
 use super::view::tables::{cells, is_header_cell, rows};
 use super::view::{Role, View};
 
@@ -65,12 +66,13 @@ impl<'d> Grid<'d> {
 }
 
 fn slots<'d>(page: &View<'d>, table: Node<'d>) -> Vec<Vec<Slot<'d>>> {
+    if let Some(rows) = page.grids.get(&table.id) {
+        return rows.iter().map(|row| row.iter().copied().map(Slot::Cell).collect()).collect();
+    }
     let is_shown = |node: &Node<'_>| page.role(*node) != Role::Skip;
     // A cell that is only invisible keeps its place.
     let takes_room = |cell: &Node<'_>| {
-        is_shown(cell)
-            || cell.has_class("invisible")
-            || cell.styles().any(|(it, _)| it == "visibility")
+        is_shown(cell) || cell.has_class("invisible") || cell.is(Hints::INVISIBLE)
     };
     let mut grid = Vec::new();
     // For each column, the first row that the cell above no longer covers.

@@ -4,6 +4,7 @@
 //! `03/04/2026`, is no date.
 
 use std::ops::{Range, RangeInclusive};
+use std::time::UNIX_EPOCH;
 
 use chrono::{DateTime, NaiveDate, SecondsFormat};
 
@@ -55,6 +56,21 @@ pub(crate) fn declared(value: &str) -> Option<String> {
         Ok(moment) => moment.to_rfc3339_opts(SecondsFormat::Secs, true),
         Err(_) => day.to_string(),
     })
+}
+
+/// Whether two dates in ISO 8601 are the same, but for a time zone.
+pub(crate) fn is_within_a_day(one: &str, other: &str) -> bool {
+    let day = |date: &str| date.get(..10)?.parse::<NaiveDate>().ok();
+    day(one).zip(day(other)).is_some_and(|(one, other)| (one - other).num_days().abs() <= 1)
+}
+
+/// Whether a day has yet to begin anywhere.
+pub(crate) fn is_future(day: NaiveDate) -> bool {
+    let now = UNIX_EPOCH
+        .elapsed()
+        .ok()
+        .and_then(|it| DateTime::from_timestamp_secs(it.as_secs().try_into().ok()?));
+    now.is_some_and(|now| (day - now.date_naive()).num_days() > 1)
 }
 
 /// A date that starts with eight digits, as in `20260304093000`.

@@ -1,7 +1,7 @@
 //! Authors' names, less what programs write where they have none.
 
 use super::short_line;
-use super::words::Words;
+use super::words::{Words, words};
 
 /// A paper may have hundreds.
 pub(crate) const MOST_AUTHORS: usize = 6;
@@ -24,6 +24,29 @@ pub(crate) fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> Option<S
         kept.push(name);
     }
     (!kept.is_empty()).then(|| kept.join(", "))
+}
+
+/// Whether a name is that of an account, such as `jdoe`, `j.doe` or `Editor2`.
+pub(crate) fn is_handle(name: &str) -> bool {
+    !name.contains(' ')
+        && name.is_ascii()
+        && (name.starts_with(char::is_lowercase)
+            || name.contains(['_', '.'])
+            || name.ends_with(char::is_numeric))
+}
+
+/// Whether a name has the form of a given name and a family name.
+pub(crate) fn is_personal(name: &str) -> bool {
+    static OF_GROUPS: Words = Words::new("the team staff editorial editors news store shop blog");
+    matches!(name.split(' ').count(), 2 | 3)
+        && !OF_GROUPS.occur_in(name)
+        && !name.contains(char::is_numeric)
+}
+
+/// Whether two lists of names have a word in common.
+pub(crate) fn overlap(one: &str, other: &str) -> bool {
+    let other = other.to_lowercase();
+    words(&one.to_lowercase()).any(|word| word.len() > 2 && other.contains(word))
 }
 
 fn name_in(written: &str) -> Option<String> {

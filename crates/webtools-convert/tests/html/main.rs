@@ -2,15 +2,18 @@
 
 mod belongings;
 mod code;
+mod controls;
 mod figures;
 mod formulas;
 mod limits;
 mod markdown;
 mod page;
 mod peer;
+mod records;
 mod rendered;
 mod selection;
 mod structure;
+mod styles;
 mod threads;
 mod verdicts;
 

@@ -224,3 +224,40 @@ fn another_name_is_not_the_authors() {
         .map(|markup| (markup, "")),
     );
 }
+
+#[test]
+fn the_byline_overrules_an_account_and_the_day_of_a_build() {
+    let declared = |name| {
+        json_ld(&format!(r#"{{"@type":"WebPage","datePublished":"2025-12-30","author":"{name}"}}"#))
+    };
+    let signed = |name| declared(name) + "TITLE <p>By Ada Quill, published 4 March 2019</p> PROSE";
+    check(|it| it.published, &[(&signed("editor2"), "2019-03-04")]);
+    check(
+        |it| it.author,
+        &[
+            (&signed("editor2"), "Ada Quill"),
+            (&signed("Web Agency"), "Ada Quill"),
+            (&signed("Dr Ada Quill"), "Dr Ada Quill"),
+            (&(declared("j.doe") + "TITLE PROSE"), ""),
+            (
+                "TITLE <div class=author><div>AQ</div><div>Ada Quill</div><div>Staff writer</div></div> PROSE",
+                "Ada Quill",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn the_date_of_an_event_or_of_a_listed_post_is_not_the_pages() {
+    let card = |day| {
+        format!("<a class=post href=/{day}><span>{day} Feb 2020</span><h2>Weir {day}</h2></a>")
+    };
+    check(
+        |it| it.published,
+        &[
+            ("TITLE <p><time>9 May 2099</time></p> PROSE", ""),
+            ("TITLE <p><time>9 May 2020</time> · Free admission</p> PROSE", ""),
+            (&format!("TITLE <div>{}</div>", [3, 17].map(card).concat()), ""),
+        ],
+    );
+}

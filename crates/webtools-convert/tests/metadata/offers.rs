@@ -146,3 +146,18 @@ fn a_rating_has_its_scale_and_its_count() {
         ],
     );
 }
+
+#[test]
+fn declared_stock_that_the_page_contradicts_is_left_out() {
+    let in_stock = offered(r#"{"availability":"InStock"}"#);
+    check(
+        |it| it.availability,
+        &[
+            (&format!("{in_stock}<p>Sold out</p>"), ""),
+            (&format!("{in_stock}<button disabled>Out of stock</button>"), ""),
+            (&format!("{in_stock}<ul><li>Small<li><b>Sold out</b></ul>"), "in stock"),
+            (&format!("{in_stock}<p hidden>Sold out</p><button>Add to cart</button>"), "in stock"),
+            (&(offered(r#"{"availability":"OutOfStock"}"#) + "<p>In stock, sent today</p>"), ""),
+        ],
+    );
+}

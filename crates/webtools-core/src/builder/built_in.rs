@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{CustomSource, ToolSettings, WebFetchBuilder};
-use crate::converter::{Converter, LocalConverter, WithImages};
+use crate::converter::{Converter, LocalConverter, StyleSheets, WithImages};
 use crate::digest::Digest;
 use crate::fetch::tool::WebFetch;
 use crate::fetch::{FetchSource, HttpSource, Reader, Renderer};
@@ -26,6 +26,7 @@ pub struct BuiltInSource {
     browser: Option<Arc<dyn Renderer>>,
     readers: ReaderSettings,
     politeness: Politeness,
+    reads_style_sheets: bool,
 }
 
 impl WebFetch {
@@ -39,6 +40,7 @@ impl WebFetch {
             browser: None,
             readers: ReaderSettings::default(),
             politeness: Politeness::default(),
+            reads_style_sheets: true,
         })
     }
 }
@@ -182,6 +184,14 @@ impl WebFetchBuilder<BuiltInSource> {
         self
     }
 
+    /// Whether to load the style sheets that a page links to, which say what it hides or strikes
+    /// through. They pass the policy as requests [from the page](crate::policy::Hop::is_from_page).
+    /// On by default.
+    pub fn style_sheets(mut self, load: bool) -> Self {
+        self.source.reads_style_sheets = load;
+        self
+    }
+
     /// Sends no request that its origin's robots.txt disallows to `webtools`. Off by default.
     pub fn robots(mut self, obey: bool) -> Self {
         self.source.politeness.obeys_robots = obey;
@@ -237,7 +247,13 @@ impl BuiltInSource {
         let addresses = (policy.allow_private_hosts, &policy.allowed_nets);
         let reading =
             (converter.identity(), browser.as_ref().map(Renderer::identity), readers.identity());
-        Digest::of((addresses, download.digest(), politeness.obeys_robots, reading))
+        Digest::of((
+            addresses,
+            download.digest(),
+            politeness.obeys_robots,
+            reading,
+            self.reads_style_sheets,
+        ))
     }
 
     fn into_source(mut self, tool: &ToolSettings) -> Result<HttpSource, BuildError> {
@@ -248,8 +264,17 @@ impl BuiltInSource {
         converter.check_setup()?;
         browser.iter().try_for_each(Renderer::check_setup)?;
         let readers = std::mem::take(&mut self.readers).into_readers()?.into();
+        let caches = tool.cache_bytes > 0 && !tool.cache_time.is_zero();
+        let style_sheets = self.reads_style_sheets.then(|| Arc::new(StyleSheets::new(caches)));
         let downloader = self.into_downloader(tool)?;
-        Ok(HttpSource { downloader, converter, browser, readers, backoffs: Backoffs::default() })
+        Ok(HttpSource {
+            downloader,
+            converter,
+            browser,
+            readers,
+            backoffs: Backoffs::default(),
+            style_sheets,
+        })
     }
 
     fn into_downloader(mut self, tool: &ToolSettings) -> Result<Downloader, BuildError> {

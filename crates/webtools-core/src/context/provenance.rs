@@ -89,6 +89,13 @@ impl Provenance {
         self.goes_stale_at(other.fresh_until);
     }
 
+    /// Adds the verdicts on another's requests, and nothing that their responses said.
+    pub(crate) fn add_hops_of(&mut self, other: &Self, context: &CallContext) {
+        for JudgedHop { guard, hop, verdict } in other.hops.iter() {
+            self.record_hop(guard, hop, *verdict, context.owner_after(hop));
+        }
+    }
+
     /// The provenance of a cached page, after a request with its own found the page unchanged.
     pub(crate) fn revalidated(mut self, by: &Self) -> Self {
         self.restrict_as(by);

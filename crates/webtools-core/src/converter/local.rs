@@ -1,11 +1,11 @@
 //! Conversion in this process, off the async threads.
 
 use async_trait::async_trait;
-use webtools_convert::Converted;
+use webtools_convert::{Converted, Format, Kind, StyleSheet};
 
 use super::{ConvertRequest, Converter};
 use crate::error::FetchError;
-use crate::work::{CallWork, Workers, on_own_thread};
+use crate::work::{CallWork, Job, Workers, on_own_thread};
 
 /// Runs `webtools-convert` in this process, within the tool's queues and working memory.
 #[derive(Clone, Debug, Default)]
@@ -29,11 +29,12 @@ impl LocalConverter {
 impl Converter for LocalConverter {
     async fn convert(&self, request: ConvertRequest) -> Result<Converted, FetchError> {
         let work = self.work_for(&request);
+        let sheets = style_sheets(&request, &work).await?;
         let converted = work.run_restartable(request.job(), |place| {
-            let request = request.clone();
+            let (request, sheets) = (request.clone(), sheets.clone());
             on_own_thread(move |cancel| {
                 let _held_until_the_work_stops = place;
-                webtools_convert::convert(&request.input().cancel(cancel))
+                webtools_convert::convert(&request.input().style_sheets(&sheets).cancel(cancel))
             })
         });
         Ok(converted.await??)
@@ -42,4 +43,23 @@ impl Converter for LocalConverter {
     fn identity(&self) -> String {
         if cfg!(feature = "documents") { "local" } else { "local, with no documents" }.into()
     }
+}
+
+/// The sheets that a downloaded page links to. A browser's copy has its styles written into it.
+async fn style_sheets(
+    request: &ConvertRequest,
+    work: &CallWork,
+) -> Result<Vec<StyleSheet>, FetchError> {
+    let is_styled =
+        request.kind() == Kind::Html && request.format != Format::Raw && !request.rendered;
+    let (true, Some(sheets), Some(resources), Some(url)) =
+        (is_styled, &request.style_sheets, &request.resources, &request.url)
+    else {
+        return Ok(Vec::new());
+    };
+    let (page, size) = (request.clone(), request.bytes.len());
+    let urls = work.run(Job::on_text(size, 3 * size), move |_| {
+        webtools_convert::style_sheet_urls(&page.input())
+    });
+    Ok(Box::pin(sheets.load(urls.await?, url, resources)).await)
 }

@@ -10,6 +10,7 @@ mod local;
 mod ocr;
 mod process;
 mod request;
+mod style_sheets;
 mod workers_ai;
 
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub use local::LocalConverter;
 pub use ocr::OcrConverter;
 pub use process::ProcessConverter;
 pub use request::ConvertRequest;
+pub(crate) use style_sheets::StyleSheets;
 use webtools_convert::ErrorKind;
 pub use webtools_convert::{Cancel, Converted, Definition, HeadingSpan, Kind, Link, Structure};
 pub use workers_ai::{WorkersAiConverter, WorkersAiConverterBuilder};

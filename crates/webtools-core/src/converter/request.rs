@@ -1,12 +1,13 @@
 //! What a converter is given.
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use bytes::Bytes;
 use webtools_convert::{Format, Kind};
 
+use super::StyleSheets;
 use crate::defaults::DEFAULT_TIMEOUT;
 use crate::error::{FetchError, FetchErrorCode};
 use crate::net::ResourceLoader;
@@ -22,6 +23,8 @@ pub struct ConvertRequest {
     pub(super) sniffed: OnceLock<(Option<String>, Kind)>,
     /// Set for a body that a tool downloaded.
     pub(crate) resources: Option<ResourceLoader>,
+    /// Likewise, unless the tool reads no style sheets.
+    pub(crate) style_sheets: Option<Arc<StyleSheets>>,
     pub(crate) may_be_partial: bool,
     /// Set by an [`OcrConverter`], for the converter that does the reading.
     #[cfg(feature = "ocr")]
@@ -51,6 +54,7 @@ impl ConvertRequest {
             bytes: bytes.into().into(),
             sniffed: OnceLock::new(),
             resources: None,
+            style_sheets: None,
             may_be_partial: false,
             #[cfg(feature = "ocr")]
             ocr: None,
@@ -78,7 +82,7 @@ impl ConvertRequest {
         if *judged_under == self.content_type { *kind } else { sniff() }
     }
 
-    /// Gets something that the body refers to, such as a style sheet. The request passes the policy
+    /// Gets something that the body refers to, such as a picture. The request passes the policy
     /// and the layers as one that [the page made](crate::policy::Hop::is_from_page), so it carries no
     /// credential. The page is then fresh for no longer than the response.
     ///

@@ -19,7 +19,17 @@ pub(crate) struct ResourceLoader {
 
 impl ResourceLoader {
     pub(crate) fn new(downloader: &Downloader, context: CallContext) -> Self {
-        Self { downloader: downloader.clone(), context, allowance: Allowance::new(PAGE_BYTES) }
+        Self::within(PAGE_BYTES, downloader, context)
+    }
+
+    pub(crate) fn within(bytes: usize, downloader: &Downloader, context: CallContext) -> Self {
+        Self { downloader: downloader.clone(), context, allowance: Allowance::new(bytes) }
+    }
+
+    /// For a resource that is cached apart from the page, with a provenance of its own.
+    pub(crate) fn with_own_provenance(&self) -> Self {
+        let CallContext { crawl, deadline, .. } = &self.context;
+        Self { context: self.context.for_crawl(crawl.clone(), deadline.clone()), ..self.clone() }
     }
 
     pub(crate) async fn send(

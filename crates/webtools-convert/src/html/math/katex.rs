@@ -26,7 +26,7 @@ pub(super) fn read(node: Node<'_>) -> Tex {
         _ if node.is_text() && is_symbol(node) => tex::symbol(node.text()),
         _ if node.has_class("mathbb") => tex::apply("mathbb", &tex::symbol(&node.all_text())),
         _ if node.is_text() => node.text().replace('\u{200b}', "").into(),
-        _ if node.styles().any(|it| it == ("color", "transparent")) => none,
+        _ if node.attr(Attr::Style).is_some_and(|it| it.contains("transparent")) => none,
         Some("mfrac") => match rows().as_slice() {
             [bottom, bar @ .., top] => tex::fraction(top, bottom, !bar.is_empty()),
             rows => tex::row(rows.to_vec()),

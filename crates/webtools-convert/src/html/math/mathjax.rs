@@ -90,30 +90,30 @@ pub(super) fn read_drawing(svg: Node<'_>) -> Tex {
         let depth = open.len();
         let Some(group) = open.last_mut() else { break };
         match token {
-            Token::Start(tag) => {
+            Token::Start(start) => {
                 let value = |wanted| {
-                    attributes_of(tag.source).find(|(name, _)| *name == wanted).map(|(_, it)| it)
+                    attributes_of(start.source).find(|(name, _)| *name == wanted).map(|(_, it)| it)
                 };
                 if let Some(tex) = value("data-latex") {
                     return htmlize::unescape_attribute(tex).into_owned().into();
                 }
                 group.glyphs.extend(value("data-c").and_then(glyph));
-                group.has_bar |= &*tag.name == "rect";
-                group.is_struck |= &*tag.name == "line";
-                if &*tag.name == "g" && !tag.self_closing && depth < MAX_DEPTH {
+                group.has_bar |= start.tag.name == "rect";
+                group.is_struck |= start.tag.name == "line";
+                if start.tag.name == "g" && !start.self_closing && depth < MAX_DEPTH {
                     open.push(Group {
                         name: value("data-mml-node").unwrap_or_default(),
                         ..Group::default()
                     });
-                } else if &*tag.name == "g" && !tag.self_closing {
+                } else if start.tag.name == "g" && !start.self_closing {
                     too_deep += 1;
                 }
             }
             Token::Text(text) if !text.trim().is_empty() => {
                 group.glyphs.push_str(&htmlize::unescape(text))
             }
-            Token::End(name) if &*name == "g" && too_deep > 0 => too_deep -= 1,
-            Token::End(name) if &*name == "g" && depth > 1 => {
+            Token::End(tag) if tag.name == "g" && too_deep > 0 => too_deep -= 1,
+            Token::End(tag) if tag.name == "g" && depth > 1 => {
                 let part = open.pop().map(close);
                 open[depth - 2].parts.extend(part);
             }

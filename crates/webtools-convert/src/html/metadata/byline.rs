@@ -5,48 +5,15 @@ use super::{dateline, marks};
 use crate::html::attr::Attr;
 use crate::html::dom::Node;
 use crate::html::view::Role;
+use crate::html::vocabulary::Kind;
+use crate::html::vocabulary::people::{
+    CREDITS, FOREIGN_BY, JOINERS, NOT_NAMES, OTHER_ROLES, PARTICLES, PROFILES,
+};
 use crate::metadata::names;
-use crate::metadata::words::{Words, is_in_word, words};
+use crate::metadata::words::{is_in_word, words};
 
 /// In bytes.
 const LONGEST_BYLINE: usize = 150;
-
-/// Labels that name an author wherever they stand.
-static CREDITS: Words = Words::new(
-    "written_by posted_by article_by text_by words_by story_by authored_by started_by opened_by \
-     asked_by submitted_by published_by author authors autor autorin autora autore \
-     auteur auteure författare forfatter yazar penulis geschrieben_von verfasst_von écrit_par \
-     rédigé_par publié_par escrito_por publicado_por scritto_da geschreven_door автор авторы \
-     作者 撰文 记者 記者 著者 執筆者 筆者 작성자 글쓴이 الكاتب بقلم लेखक",
-);
-/// The word "by" in other languages. In English, these start other phrases.
-static FOREIGN_BY: Words = Words::new("von par por di door av af oleh przez");
-/// Words that credit someone other than the author.
-static OTHER_ROLES: Words = Words::new(
-    "reviewed reviewer edited checked verified approved updated modified photo photos photograph \
-     photography image images illustration illustrated translated sponsored presented powered \
-     sold sort filter shop browse last latest",
-);
-/// Words of the captions, controls and job titles that stand beside a name.
-static NOT_NAMES: Words = Words::new(
-    "about author authors bio profile follow share subscribe view more all posts articles read min \
-     minutes comment comments reply published posted updated written by on ago home login log \
-     sign register contact email twitter facebook linkedin instagram save print topic thread \
-     starter member members joined offline online avatar moderator paid membro miembro membre \
-     mitglied category categories tags senior visit store via find 时间 時間 来源 來源 关注 關注 \
-     分享 复制链接",
-);
-static PARTICLES: Words = Words::new(
-    "and & the of for de da di del della dos du la le van von der den bin al el y und et e",
-);
-static JOINERS: Words = Words::new(", and & ,_and und et y e en och og и 、");
-static AUTHOR_NAMES: Words = Words::new(
-    "author authors byline writer creator username bigusername poster nickname autor auteur",
-);
-static OTHER_NAMES: Words = Words::new(
-    "bio description role job position occupation reviewer credit caption photographer rank date \
-     time label category origin location rating score buttons actions share",
-);
 
 /// How a name is known to be an author's.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -91,6 +58,13 @@ pub(super) fn authors(
         None => marked?,
     };
     let name = name(subject, inline.map_or(&phrase.text, |(_, rest)| rest))?;
+    // An avatar with no picture shows its owner's initials.
+    if evidence == Evidence::Markup
+        && name.len() <= 3
+        && name.bytes().all(|it| it.is_ascii_uppercase())
+    {
+        return None;
+    }
     let others = phrases[at + 1..].chunks_exact(2).map_while(|pair| {
         let is_alike = pair[1].element.tag() == phrase.element.tag()
             && pair[1].element.id != pair[0].element.id;
@@ -143,18 +117,6 @@ pub(super) fn credit<'t>(subject: &Subject<'_>, text: &'t str) -> Option<(Eviden
 
 /// What the markup around `element` says of it.
 pub(super) fn marked(subject: &Subject<'_>, element: Node<'_>) -> Option<Evidence> {
-    const PROFILES: [&str; 10] = [
-        "/author/",
-        "/authors/",
-        "/autor/",
-        "/auteur/",
-        "/user/",
-        "/users/",
-        "/u/",
-        "/members/",
-        "member.php",
-        "viewprofile",
-    ];
     // Deep inside a byline, plain text is as likely a badge or a job title.
     let levels = if marks::is_linked(element) { 4 } else { 3 };
     for holder in element.and_ancestors().take(levels) {
@@ -168,9 +130,9 @@ pub(super) fn marked(subject: &Subject<'_>, element: Node<'_>) -> Option<Evidenc
             return Some(Evidence::Credit);
         } else if holder.attr(Attr::Href).is_some_and(is_profile) {
             return Some(Evidence::Markup);
-        } else if marks::is_named(holder, &AUTHOR_NAMES) {
+        } else if holder.is_a(Kind::Author) {
             let mut inner = element.and_ancestors().take_while(|it| it.id >= holder.id);
-            return inner.all(|it| !marks::is_named(it, &OTHER_NAMES)).then_some(Evidence::Markup);
+            return inner.all(|it| !it.is_a(Kind::BesideName)).then_some(Evidence::Markup);
         }
     }
     None
@@ -186,7 +148,10 @@ fn name<'t>(subject: &Subject<'_>, text: &'t str) -> Option<&'t str> {
     let text = &text[..dateline::find(subject, text).map_or(text.len(), |date| date.span.start)];
     let end = ENDS.iter().filter_map(|end| text.find(end)).min().unwrap_or(text.len());
     let mut name = text[..end].trim_matches(|c| !is_in_word(c) && c != '_');
-    if let Some((start, _)) = name.rsplit_once(", ").filter(|it| dateline::is_lead_in(it.1)) {
+    if let Some((start, _)) = name
+        .rsplit_once(", ")
+        .filter(|it| dateline::is_lead_in(it.1) || dateline::labelled(it.1).is_some())
+    {
         name = start;
     }
     if !name.is_ascii() && name.starts_with(|c| ('\u{3040}'..='\u{9FFF}').contains(&c)) {

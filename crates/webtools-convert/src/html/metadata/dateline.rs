@@ -1,51 +1,22 @@
 //! The dates that a page shows for itself.
 
+use crate::html::vocabulary::dates::{
+    LEAD_INS, MODIFIED, MODIFIED_STEMS, OF_EVENTS, OTHER_DATES, PUBLISHED, PUBLISHED_STEMS,
+};
 use chrono::Datelike;
 
-use super::marks;
 use super::subject::{Phrase, Subject};
 use crate::html::attr::Attr;
 use crate::html::dom::Node;
+use crate::html::vocabulary::Kind;
 use crate::metadata::date::{self, Found};
-use crate::metadata::words::{Words, words};
+use crate::metadata::words::words;
 
 /// A bare date before this is the subject's, as on a page about a battle or a birth.
 const FIRST_WEB_YEAR: i32 = 1991;
 
 /// What parts the pieces of a byline.
 const SEPARATORS: [char; 10] = ['|', '·', '•', '⋅', '—', '–', '»', '/', '・', '｜'];
-
-static PUBLISHED: Words = Words::new(
-    "published posted publication created asked submitted written started opened veröffentlicht \
-     erstellt publié publiée publicado publicada pubblicato gepubliceerd geplaatst publicerad \
-     publisert udgivet julkaistu opublikowano publikováno yayınlanma diterbitkan опубликовано \
-     опубліковано публикации نشر प्रकाशित 등록 입력 작성일",
-);
-static MODIFIED: Words = Words::new(
-    "updated update modified edited revised aktualisiert geändert bearbeitet jour modifié \
-     modification actualizado actualización atualizado atualização aggiornato aggiornamento \
-     bijgewerkt uppdaterad oppdatert opdateret päivitetty aktualizacja aktualizováno güncelleme \
-     diperbarui обновлено оновлено تحديث अपडेट 수정",
-);
-/// In scripts without spaces, a label is part of a longer run.
-const PUBLISHED_STEMS: [&str; 8] = ["发布", "发表", "發布", "發佈", "發表", "公開", "投稿", "掲載"];
-const MODIFIED_STEMS: [&str; 4] = ["更新", "修改", "编辑于", "編輯於"];
-/// Labels of dates that are neither.
-static OTHER_DATES: Words = Words::new(
-    "joined registered since member born died deadline due expires ends starts until effective \
-     accessed retrieved reviewed checked released release when today copyright delivery arrives \
-     visit active for from to before after",
-);
-/// What may stand before a bare date, and leave it bare.
-static LEAD_INS: Words = Words::new(
-    "on at am pm date dated le el em il op den vom datum fecha data дата 时间 時間 日期 日付 \
-     monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri \
-     sat sun montag dienstag mittwoch donnerstag freitag samstag sonntag lundi mardi mercredi \
-     jeudi vendredi samedi dimanche lunes martes miércoles jueves viernes sábado domingo",
-);
-static PUBLISHED_NAMES: Words = Words::new("published pubdate publish publication created posted");
-static MODIFIED_NAMES: Words = Words::new("updated update modified modify lastmod edited");
-static EVENT_NAMES: Words = Words::new("event events webinar schedule deadline today joined");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Occasion {
@@ -74,8 +45,11 @@ pub(super) fn dates(subject: &Subject<'_>, phrases: &[Phrase<'_>], at: usize) ->
     while let Some(Found { day, span }) = found {
         let (before, after) = (&rest[..span.start], &rest[span.end..]);
         let occasion = occasion(phrase, label.take().unwrap_or_default(), before);
-        let is_plausible =
-            day.year() >= FIRST_WEB_YEAR && !is_period(before, after) && !opens_sentence(after);
+        let is_plausible = day.year() >= FIRST_WEB_YEAR
+            && !is_period(before, after)
+            && !opens_sentence(after)
+            && !date::is_future(day)
+            && !is_of_event(phrases, at);
         let occasion = occasion.filter(|it| *it != Occasion::Bare || is_plausible);
         dates.extend(occasion.map(|occasion| ShownDate { occasion, date: day.to_string() }));
         rest = after;
@@ -128,12 +102,12 @@ fn occasion(phrase: &Phrase<'_>, label: &str, before: &str) -> Option<Occasion> 
     let element = phrase.element;
     if is_field || is_other || !(stands_alone || is_byline) {
         None
-    } else if marks::is_within(element, 1, &PUBLISHED_NAMES) {
+    } else if element.is_within(1, Kind::Published) {
         Some(Occasion::Published)
-    } else if marks::is_within(element, 1, &MODIFIED_NAMES) {
+    } else if element.is_within(1, Kind::Modified) {
         Some(Occasion::Modified)
     } else {
-        (!marks::is_within(element, 3, &EVENT_NAMES)).then_some(Occasion::Bare)
+        (!element.is_within(3, Kind::Event)).then_some(Occasion::Bare)
     }
 }
 
@@ -176,6 +150,15 @@ fn opens_sentence(after: &str) -> bool {
     let near = after.split(SEPARATORS).next().unwrap_or(after);
     let own = words(near).take_while(|it| !it.eq_ignore_ascii_case("by"));
     after.starts_with(':') || own.filter(|it| !is_lead_in(it)).count() > MOST_WORDS
+}
+
+/// Whether the line that a date stands in also has a venue or the price of entry.
+fn is_of_event(phrases: &[Phrase<'_>], at: usize) -> bool {
+    let rest = phrases[at + 1..].iter().take(4).take_while(|it| !it.opens_line);
+    [&phrases[at]]
+        .into_iter()
+        .chain(rest)
+        .any(|it| it.element.tag() != "a" && OF_EVENTS.occur_in(&it.text))
 }
 
 /// Whether a date ends or starts a span of days or hours, as an event's does.

@@ -4,10 +4,10 @@
 //! name, when it stands in a record that has a title or prose, or in a list of records.
 
 use super::data::Data;
-use super::marks::has_word;
 use crate::html::dom::{Head, Script};
 use crate::html::parse::every_attribute;
-use crate::metadata::words::Words;
+use crate::html::vocabulary::embedded::{PLUMBING, STATE, TITLES, UNREAD_TAGS};
+use crate::html::vocabulary::has_word;
 
 /// In bytes.
 const SHORTEST_PROSE: usize = 60;
@@ -15,24 +15,6 @@ const SHORTEST_PROSE: usize = 60;
 const DEEPEST_QUOTING: usize = 2;
 /// A script that only hands over state does so in a few statements.
 const MOST_STATEMENTS: usize = 8;
-
-/// Words in the names of fields that serve the site's program, or are the same on all its pages.
-static PLUMBING: Words = Words::new(
-    "config configuration settings env runtime build manifest chunks assets webpack routes router \
-     locale locales translation translations intl dictionary lng nav navigation menu footer \
-     cookie cookies consent analytics tracking experiments flags theme styles style css class \
-     classname seo token nonce csrf id ids uuid guid key hash slug typename template icon image \
-     images thumbnail width height color variant layout uid pid aria found error errors forbidden \
-     unauthorized",
-);
-/// Words in the names of the globals and attributes that hold a page's state.
-static STATE: Words = Words::new(
-    "state data props store context initial preload preloads preloaded apollo nuxt payload model content page \
-     post article product",
-);
-static TITLES: Words = Words::new("title name headline heading question subject text");
-/// Elements of React's that hold no text of the page's own.
-static UNREAD_TAGS: Words = Words::new("meta link script style svg nav footer title");
 
 pub(super) fn texts(source: &str, head: &Head<'_>) -> Vec<String> {
     let mut texts = Vec::new();

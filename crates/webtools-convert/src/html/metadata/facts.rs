@@ -2,7 +2,6 @@
 
 use std::cell::LazyCell;
 
-use super::address::Addresses;
 use super::data::Data;
 use super::metas::{self, Metas};
 use super::pager::Pager;
@@ -10,18 +9,14 @@ use super::schema::{self, Own, Schema};
 use super::shown::{self, Setting};
 use super::subject::Subject;
 use super::{offer, price_tag};
-use crate::html::attr::Attr;
-use crate::html::dom::Dom;
-use crate::html::view::View;
 use crate::metadata::words::words;
-use crate::metadata::{date, language_tag, short_line};
+use crate::metadata::{date, names, short_line};
 use crate::{Input, Metadata};
 
-pub(in crate::html) fn facts(page: &View<'_>, input: &Input<'_>) -> Metadata {
-    let head = &page.dom.head;
-    let subject = Subject::new(page, language(page.dom), Addresses::new(head, input));
-    let schema = Schema::new(&subject);
-    let own = schema.own(&subject);
+pub(in crate::html) fn facts(subject: &Subject<'_>, input: &Input<'_>) -> Metadata {
+    let head = &subject.page.dom.head;
+    let schema = Schema::new(subject);
+    let own = schema.own(subject);
     let site_name = head.meta("og:site_name").and_then(|name| short_line(&schema::decoded(name)));
     let mut metadata = Metadata {
         site_name: site_name.or_else(|| schema.site_name()),
@@ -30,15 +25,15 @@ pub(in crate::html) fn facts(page: &View<'_>, input: &Input<'_>) -> Metadata {
         ..Metadata::default()
     };
     // On a product's page, the dates, the names and the pager are those of its reviews.
-    if add_offer(&mut metadata, &subject, &own, input) {
+    if add_offer(&mut metadata, subject, &own, input) {
         return metadata;
     }
-    let pager = Pager::read(&subject);
+    let pager = Pager::read(subject);
     let is_writing = !own.writings.is_empty();
     let is_collection =
         !is_writing && own.pages.iter().any(|it| schema::is_a(it, "CollectionPage"));
     if !is_collection && !subject.is_front_page(is_writing) {
-        add_byline(&mut metadata, &subject, &schema, &own, pager.is_continued());
+        add_byline(&mut metadata, subject, &schema, &own, pager.is_continued());
     }
     let is_article = own.writings.iter().any(|it| schema::is_story(it))
         || (head.meta("og:type") == Some("article") && metadata.published.is_some());
@@ -71,20 +66,35 @@ fn add_byline(
         &metas::PUBLISHED,
     );
     let modified = declared_date(&["dateModified"], &metas::MODIFIED);
+
     let is_site = |name: &String| is_site(name, metadata.site_name.as_deref(), subject);
     let mut things = own.surest();
     let author = things.find_map(|it| schema.names(it, "author")).or_else(|| metas.author());
-    let (publisher, author) =
+    // A person's own site bears their name.
+    let is_person = |name: &String| names::is_personal(name) && !schema.is_organization(name);
+    let (owner, declared) =
         if author.as_ref().is_some_and(is_site) { (author, None) } else { (None, author) };
-
+    let owner = owner.filter(|name| {
+        is_person(name)
+            && own.surest().any(|it| it.all("author").any(|it| schema::is_a(it, "Person")))
+    });
+    // A forum's members go by their handles. Elsewhere a handle is an account in the site's program.
+    let is_thread =
+        own.writings.iter().any(|it| !schema::is_story(it) && !schema::is_a(it, "Article"));
+    let declared = declared.filter(|name| is_thread || !names::is_handle(name));
     let setting = Setting {
         is_continued,
         is_event: own.topics.iter().any(|it| schema::is_event(it)),
         is_dated: published.is_some(),
-        is_signed: author.is_some(),
     };
-    let near = LazyCell::new(|| shown::by_headline(subject, setting));
+    let near = shown::by_headline(subject, setting);
     let far = LazyCell::new(|| shown::by_label(subject, setting));
+    // What a page labels as its date overrules what its program declares, which may be the day of a build.
+    let labelled = near.published.as_ref().filter(|shown| {
+        near.is_labelled && modified.as_ref().is_none_or(|it| !date::is_within_a_day(it, shown))
+    });
+    let published =
+        published.filter(|it| labelled.is_none_or(|shown| date::is_within_a_day(it, shown)));
     let published = published
         .or_else(|| near.published.clone())
         .or_else(|| far.published.clone())
@@ -92,16 +102,19 @@ fn add_byline(
     let modified = modified
         .or_else(|| near.modified.clone())
         .or_else(|| LazyCell::get(&far)?.modified.clone());
-    // A site signs all its pages, which says something only of those that are dated.
-    let publisher = publisher.filter(|_| published.is_some() || modified.is_some());
-    metadata.author =
-        author.or_else(|| near.author.clone()).or(publisher).or_else(|| far.author.clone());
+    let shown = near.author.clone().filter(|name| !is_site(name) || is_person(name));
+    let is_overruled = |declared: &String| {
+        near.is_credited && shown.as_ref().is_some_and(|shown| !names::overlap(declared, shown))
+    };
+    let author =
+        declared.filter(|it| !is_overruled(it)).or(shown).or(owner.filter(|_| published.is_some()));
+    metadata.author = author.or_else(|| far.author.clone().filter(|name| !is_site(name)));
     let day = |date: &String| date.get(..10).map(str::to_owned);
     metadata.modified = modified.filter(|it| day(it) >= published.as_ref().and_then(day));
     metadata.published = published;
 }
 
-/// Whether a declared author is merely the site that published the page.
+/// Whether an author is merely the site that published the page.
 fn is_site(author: &str, site_name: Option<&str>, subject: &Subject<'_>) -> bool {
     let letters = |name: &str| words(&name.to_lowercase()).collect::<String>();
     let hosts = subject.addresses.own().iter().filter_map(|own| own.host_str());
@@ -142,19 +155,16 @@ fn add_offer(
     metadata.availability =
         offer::availability(offers.iter().filter_map(|it| it.text("availability")))
             .or_else(|| offer::availability(social));
+    // Declared stock is often written once, when the page is built.
+    let shown = metadata.availability.as_ref().and_then(|_| price_tag::shows_in_stock(subject));
+    metadata.availability.take_if(|declared| {
+        matches!(
+            (declared.as_str(), shown),
+            ("in stock" | "limited stock", Some(false)) | ("out of stock", Some(true))
+        )
+    });
     metadata.rating = own.topics.iter().find_map(|it| offer::rating(it));
     may_sell && (is_declared || metadata.price.is_some())
-}
-
-/// The language that the page declares, unless its title is in a script that belies it.
-fn language(dom: &Dom<'_>) -> Option<String> {
-    let root = dom.root().child_elements().next().and_then(|html| html.attr(Attr::Lang));
-    let declared = [root, dom.head.meta("content-language"), dom.head.meta("og:locale")];
-    let letters = dom.head.title.unwrap_or_default().chars().filter(|c| c.is_alphabetic());
-    let (latin, other): (Vec<_>, Vec<_>) = letters.partition(|c| *c < '\u{370}');
-    // Templates come in English, and are not always changed.
-    let is_belied = |tag: &String| tag.starts_with("en") && other.len() > latin.len();
-    declared.into_iter().flatten().filter_map(language_tag).find(|tag| !is_belied(tag))
 }
 
 /// The date in a path such as `/2026/03/04/tides`. With nothing after it, it is an archive's.

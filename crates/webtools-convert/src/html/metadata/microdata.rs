@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use super::data::Data;
+use super::price_tag;
 use super::subject::Subject;
-use super::{marks, price_tag};
 use crate::html::attr::Attr;
 use crate::html::dom::Node;
+use crate::html::vocabulary::Kind;
 use crate::metadata::words::Words;
 
 /// A listing has hundreds, and the page's own is among the first.
@@ -69,7 +70,7 @@ fn add_properties<'d>(
     let mut names = node.attr(Attr::ItemProp).unwrap_or_default().split_ascii_whitespace();
     let Some(name) = names.find(|name| PROPERTIES.has(name)) else { return };
     let is_former = || name == "price" && price_tag::is_former(subject, node);
-    let is_comment = || subject.branch(node).any(marks::is_comment);
+    let is_comment = || subject.branch(node).any(|it| it.is_a(Kind::Comments));
     if is_former() || (name != "name" && (subject.is_apart(node) || is_comment())) {
         return;
     }

@@ -8,7 +8,6 @@ mod address;
 mod byline;
 mod data;
 mod dateline;
-mod directions;
 mod embedded;
 mod facts;
 mod leads;
@@ -27,6 +26,7 @@ mod viewer;
 
 pub(super) use self::facts::facts;
 pub(super) use self::leads::add_leads;
+pub(super) use self::subject::Subject;
 pub(super) use self::unshown::unshown;
 use super::dom::Dom;
 use super::view::{Role, View, one_line};

@@ -1,20 +1,13 @@
 //! Page numbers, in a pager's row and in addresses.
 
+use crate::html::vocabulary::paging::PAGE_KEYS;
 use url::Url;
 
 use super::address::Addresses;
-use super::marks;
 use crate::html::attr::Attr;
 use crate::html::dom::Node;
-use crate::metadata::words::{Words, words};
-
-pub(super) static PAGER_NAMES: Words =
-    Words::new("pagination pager paging paginator paginate pages pagenav pagenavi pagelinks");
-static CURRENT_NAMES: Words = Words::new("current active selected cur");
-static PAGE_KEYS: Words = Words::new(
-    "page paged pg pn pagenum pagenumber pageno pageindex currentpage curpage pgn seite pagina strona sayfa \
-     start startat offset skip after before cursor",
-);
+use crate::html::vocabulary::Kind;
+use crate::metadata::words::words;
 
 /// The number that is all of a text, but for brackets.
 pub(super) fn page_number(text: &str) -> Option<i64> {
@@ -38,7 +31,7 @@ pub(super) fn step(link: Node<'_>, href: &str, addresses: &Addresses) -> Option<
         !is_linked
             || holders.any(|it| {
                 it.attr(Attr::AriaCurrent).is_some_and(|it| it != "false")
-                    || marks::is_named(it, &CURRENT_NAMES)
+                    || it.is_a(Kind::Selected)
             })
     };
     let mut current = numbers(row).filter(|(text, _)| is_current(*text));
@@ -46,7 +39,7 @@ pub(super) fn step(link: Node<'_>, href: &str, addresses: &Addresses) -> Option<
     let step =
         Some(own - number).filter(|step| *step == if link.id > place.id { 1 } else { -1 })?;
     let url = addresses.neighbour(href)?.url;
-    let is_paged = marks::is_within(row, 2, &PAGER_NAMES)
+    let is_paged = row.is_within(2, Kind::Pager)
         || has_page_key(&url)
         || addresses.own().iter().any(|own| follows(own, &url) || follows(&url, own));
     is_paged.then_some(step)

@@ -3,6 +3,7 @@
 use super::data::Data;
 use super::schema::term;
 use crate::html::dom::Head;
+use crate::html::money;
 
 /// An amount of money.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,27 +55,9 @@ fn declared_amount(written: &str) -> Option<f64> {
     let amount = match number.split_once('.') {
         // `1.299` is a thousand and more in half of the world.
         Some((whole, part)) if part.len() == 3 && !part.ends_with('0') && whole != "0" => None,
-        _ => number.parse().ok().or_else(|| shown_amount(number)),
+        _ => number.parse().ok().or_else(|| money::amount(number)),
     };
     amount.filter(|amount| (0.0001..1e12).contains(amount))
-}
-
-/// The value of `1,299.50`, `1.299,50` or `1 299`.
-pub(super) fn shown_amount(number: &str) -> Option<f64> {
-    let (whole, cents) = match number.rsplit_once(['.', ',']) {
-        Some((whole, cents)) if matches!(cents.len(), 1 | 2) || whole == "0" => (whole, cents),
-        _ => (number, "0"),
-    };
-    let groups: Vec<_> = whole.split(['.', ',', ' ', '\u{A0}', '\u{202F}', '\'', '’']).collect();
-    // India groups by two above the thousands.
-    let is_grouped = match groups.as_slice() {
-        [_, middle @ .., last] => {
-            last.len() == 3 && middle.iter().all(|it| matches!(it.len(), 2 | 3))
-        }
-        _ => true,
-    };
-    let amount: f64 = format!("{}.{cents}", groups.concat()).parse().ok()?;
-    (is_grouped && amount > 0.0 && amount < 1e12).then_some(amount)
 }
 
 /// The offers for a product and for its variants. If `url` names one of them, that one alone.

@@ -6,7 +6,6 @@
 use url::Url;
 
 use super::address::{Address, is_front, place};
-use super::directions::{Direction, NEXT, OTHER_THINGS, PREVIOUS};
 use super::marks;
 use super::numbering::{self, follows, has_page_key, page_number};
 use super::subject::Subject;
@@ -14,6 +13,11 @@ use crate::Metadata;
 use crate::html::attr::Attr;
 use crate::html::dom::Node;
 use crate::html::parse::every_attribute;
+use crate::html::vocabulary::Kind;
+use crate::html::vocabulary::paging::{
+    ARTICLE_SECTIONS, CONTENTS_LABELS, Direction, NEXT, OTHER_THINGS, PREVIOUS,
+};
+use crate::html::vocabulary::{Kinds, has_word};
 use crate::metadata::words::{Words, is_in_word, words};
 
 /// In nodes. A pager's link holds an icon, a label and at most a title.
@@ -26,14 +30,6 @@ const MOST_CANDIDATES: usize = 24;
 const LONGEST_NUMBER: usize = 7;
 /// Looking into a link costs the length of the page's own address, or of a row of numbers.
 const MOST_LOOKS: usize = 500;
-
-static ARTICLE_SECTIONS: Words =
-    Words::new("blog blogs news article articles post posts story stories");
-static CONTENTS_LABELS: Words = Words::new(
-    "contents table_of_contents toc inhaltsverzeichnis sommaire table_des_matières \
-     tabla_de_contenidos sumário inhoudsopgave spis_treści оглавление содержание зміст 目录 目錄 \
-     返回目录 章节目录 目次 목차",
-);
 
 pub(super) struct Pager<'s, 'd> {
     subject: &'s Subject<'d>,
@@ -70,7 +66,7 @@ impl<'s, 'd> Pager<'s, 'd> {
         let head = &subject.page.dom.head;
         for &(rel, href) in &head.links {
             for direction in [&NEXT, &PREVIOUS] {
-                if marks::has_word(rel, &direction.names) {
+                if Kinds::of_name(rel).has(direction.kind) {
                     pager.add(direction.step, None, href, Sign::Bare);
                 }
             }
@@ -108,8 +104,7 @@ impl<'s, 'd> Pager<'s, 'd> {
         let frames = head.noscripts.iter().filter(|it| it.contains("<iframe"));
         for (tag, name, src) in frames.flat_map(|noscript| every_attribute(noscript)) {
             let file = src.rsplit('/').next().and_then(|file| words(file).next());
-            if &*tag == "iframe" && name == "src" && file.is_some_and(|it| CONTENTS_LABELS.has(it))
-            {
+            if tag == "iframe" && name == "src" && file.is_some_and(|it| CONTENTS_LABELS.has(it)) {
                 pager.add_contents(src);
             }
         }
@@ -129,8 +124,7 @@ impl<'s, 'd> Pager<'s, 'd> {
             let is_icon = || {
                 let mut parts = link.descendants().take(1).chain(link.and_ancestors().take(2));
                 text.is_none()
-                    && (parts.any(|it| marks::is_named(it, &direction.names))
-                        || is_pagers_arrow(link, direction))
+                    && (parts.any(|it| it.is_a(direction.kind)) || is_pagers_arrow(link, direction))
             };
             let sign = if says(&direction.page_labels) {
                 // With a title beside it, even "next page" is some blogs' word for another article.
@@ -138,7 +132,7 @@ impl<'s, 'd> Pager<'s, 'd> {
                 let is_label = |text| direction.page_labels.has(text) || direction.labels.has(text);
                 if texts.map(plain_label).all(is_label) { Sign::Worded } else { Sign::Bare }
             } else if (says(&direction.labels) && !is_identifier(link, href, direction))
-                || rel.is_some_and(|rel| marks::has_word(rel, &direction.names))
+                || rel.is_some_and(|rel| Kinds::of_name(rel).has(direction.kind))
                 || is_icon()
             {
                 Sign::Bare
@@ -171,7 +165,12 @@ impl<'s, 'd> Pager<'s, 'd> {
             opening.iter().all(|it| OTHER_THINGS.spell(it) || direction.labels.spell(it))
                 && opening.iter().any(|it| OTHER_THINGS.spell(it))
         });
-        says_so || self.subject.branch(link).take(4).any(|it| marks::is_named(it, &OTHER_THINGS))
+        says_so
+            || self
+                .subject
+                .branch(link)
+                .take(4)
+                .any(|it| marks::names(it).any(|name| has_word(name, &OTHER_THINGS)))
     }
 
     fn add(&mut self, step: i64, link: Option<Node<'d>>, href: &str, sign: Sign) {
@@ -181,7 +180,7 @@ impl<'s, 'd> Pager<'s, 'd> {
         if self.candidates.len() == MOST_CANDIDATES
             || self.looks > MOST_LOOKS
             || is_of_comments
-            || link.is_some_and(|link| self.subject.branch(link).any(marks::is_elsewhere))
+            || link.is_some_and(|link| self.subject.branch(link).any(|it| it.is_a(Kind::Elsewhere)))
         {
             return;
         }
@@ -265,7 +264,7 @@ fn is_pagers_arrow(link: Node<'_>, direction: &Direction) -> bool {
         };
         direction.arrows.contains(&it.text().trim()) || it.classes().any(is_icon)
     };
-    link.descendants().any(points) && marks::is_within(link, 3, &numbering::PAGER_NAMES)
+    link.descendants().any(points) && link.is_within(3, Kind::Pager)
 }
 
 /// Whether an element holds the titles of other pages, and no text of its own.

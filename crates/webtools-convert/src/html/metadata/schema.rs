@@ -92,6 +92,16 @@ impl<'d> Schema<'d> {
         }))
     }
 
+    /// Whether the page declares a company or the like by this name.
+    pub(super) fn is_organization(&self, name: &str) -> bool {
+        let things = self.things().flat_map(|it| std::iter::once(it).chain(it.all("publisher")));
+        let mut organizations = things.filter(|it| {
+            kinds(it).any(|kind| kind.ends_with("Organization")) && !is_a(it, "Person")
+        });
+        organizations
+            .any(|it| it.text("name").is_some_and(|own| decoded(own).eq_ignore_ascii_case(name)))
+    }
+
     pub(super) fn site_name(&self) -> Option<String> {
         let sites = self.things().filter(|thing| is_a(thing, "WebSite"));
         sites.filter_map(|site| site.text("name")).find_map(|name| short_line(&decoded(name)))

@@ -5,12 +5,13 @@
 
 use super::byline::{self, Evidence};
 use super::dateline::{self, Occasion};
+use super::marks;
 use super::subject::{Phrase, Subject, VERY_LIKE, links_of};
-use super::{marks, price_tag};
 use crate::html::attr::Attr;
 use crate::html::dom::Node;
 use crate::html::view::Role;
-use crate::metadata::words::Words;
+use crate::html::vocabulary::Kind;
+use crate::html::vocabulary::dates::LABEL_OPENINGS;
 
 /// Each trial searches the page for the likes of a candidate.
 const MOST_TRIALS: usize = 8;
@@ -21,16 +22,6 @@ const LARGEST_BYLINE: usize = 12;
 /// In bytes.
 const LONGEST_BYLINE: usize = 80;
 
-static POST_NAMES: Words = Words::new(
-    "post posts postbit postbody blockpost message question comment reply thread topic timeline",
-);
-/// How the labels of a date or an author open, where they stand far from the headline.
-static LABEL_OPENINGS: Words = Words::new(
-    "published posted updated last page this written text article words first originally created \
-     modified zuletzt veröffentlicht dernière publié última publicado ultimo ultima опубликовано \
-     обновлено",
-);
-
 /// What is known of the page beforehand.
 #[derive(Clone, Copy)]
 pub(super) struct Setting {
@@ -40,15 +31,17 @@ pub(super) struct Setting {
     pub is_event: bool,
     /// Whether it declares when it was published.
     pub is_dated: bool,
-    /// Whether it declares its author, so that none need be sought.
-    pub is_signed: bool,
 }
 
 /// The author and the dates that a page shows for itself.
 #[derive(Default)]
 pub(super) struct Shown {
     pub author: Option<String>,
+    /// Whether a word such as "by" credits the author.
+    pub is_credited: bool,
     pub published: Option<String>,
+    /// Whether a word or the markup says that this is the day of publication.
+    pub is_labelled: bool,
     pub modified: Option<String>,
 }
 
@@ -89,7 +82,7 @@ impl<'s, 'd> Search<'s, 'd> {
             setting,
             is_by_headline,
             found: Shown::default(),
-            seeks_author: !setting.is_signed,
+            seeks_author: true,
             takes_bare: false,
             trials: 0,
         }
@@ -125,6 +118,7 @@ impl<'s, 'd> Search<'s, 'd> {
             } else {
                 // After one entry's date come those of the others.
                 (self.found.published, self.takes_bare) = (date, false);
+                self.found.is_labelled = shown.occasion == Occasion::Published;
             }
         }
     }
@@ -160,11 +154,14 @@ impl<'s, 'd> Search<'s, 'd> {
         let is_brand = || {
             !is_dated
                 && evidence != Evidence::Credit
-                && phrases.iter().any(|it| price_tag::money(&it.text).is_some())
+                && phrases.first().zip(phrases.last()).is_some_and(|(first, last)| {
+                    !subject.page.prices_in(first.id..last.id + 1).is_empty()
+                })
         };
         if is_sure && !is_brand() && self.is_in_place(phrase) {
             // Whatever follows a name that is in doubt is a rank or a score.
             self.seeks_author = false;
+            self.found.is_credited = evidence != Evidence::Markup;
             self.found.author = self.is_foremost(phrase, is_other_name).then_some(names);
         }
     }
@@ -194,12 +191,15 @@ impl<'s, 'd> Search<'s, 'd> {
             let between = it.id.min(element.id)..it.id.max(element.id);
             let text = |id| subject.page.dom.node(id).text().trim_ascii().len();
             between.len() <= LARGEST_BYLINE
+                && !between
+                    .clone()
+                    .any(|id| matches!(subject.page.role(dom.node(id)), Role::Heading(2..)))
                 && between.map(text).sum::<usize>() <= LONGEST_BYLINE
                 && !self.is_in_entry(phrase)
         };
         let rival = likes.take(MOST_LIKES).find(|it| is_rival(*it) && !is_near(*it));
         let is_first = rival.is_none_or(|it| it.id > element.id);
-        (rival.is_none() && !subject.branch(element).any(marks::is_comment))
+        (rival.is_none() && !subject.branch(element).any(|it| it.is_a(Kind::Comments)))
             || (self.is_by_headline && is_first && self.opens_thread(phrase, rival))
     }
 
@@ -216,14 +216,32 @@ impl<'s, 'd> Search<'s, 'd> {
     fn opens_thread(&self, phrase: &Phrase<'d>, rival: Option<Node<'d>>) -> bool {
         let subject = self.subject;
         let Some(headline) = subject.headline else { return false };
-        let is_post = |it: &Node<'_>| marks::is_named(*it, &POST_NAMES);
+        let is_post = |it: &Node<'_>| it.is_a(Kind::Post);
         let is_own =
             |it: &Node<'_>| it.tag() != "body" && rival.is_none_or(|rival| !it.contains(rival.id));
         let Some(post) = phrase.element.and_ancestors().take_while(is_own).find(is_post) else {
             return false;
         };
-        let is_titled =
-            post.descendants().take_while(|it| it.id < phrase.id).any(marks::is_title_link);
+        // An entry in a list of posts leads to the post, by its title or as a whole.
+        let is_title = |it: Node<'_>| {
+            marks::is_title_link(it)
+                || (it.has(Attr::Href)
+                    && it
+                        .descendants()
+                        .take(LARGEST_BYLINE)
+                        .any(|it| matches!(subject.page.role(it), Role::Heading(_))))
+        };
+        let is_titled = post
+            .and_descendants()
+            .take_while(|it| it.id < phrase.id)
+            .chain(post.ancestors().take(2))
+            .any(is_title)
+            || phrase.element.and_ancestors().take(4).any(is_title)
+            || (!post.contains(headline.id)
+                && post.descendants().take(2 * LARGEST_BYLINE).any(|it| {
+                    subject.page.role(it) == Role::Heading(2)
+                        && links_of(it).any(|href| !href.contains('#'))
+                }));
         let lead = subject.phrases(headline.end(), phrase.id, |_, it| it.is_sentence());
         !self.setting.is_continued && !is_titled && !lead.iter().any(Phrase::is_sentence)
     }

@@ -4,9 +4,12 @@ use foldhash::HashSet;
 
 use super::address::{Addresses, is_front};
 use super::marks;
+use crate::Input;
 use crate::html::attr::Attr;
-use crate::html::dom::{Node, NodeId};
+use crate::html::dom::{Dom, Node, NodeId};
 use crate::html::view::{Role, View, one_line};
+use crate::html::vocabulary::Kind;
+use crate::metadata::language_tag;
 use crate::metadata::words::words;
 
 /// In bytes. A longer line is prose, and the dates and names in it are the text's, not the page's.
@@ -20,10 +23,10 @@ const MOST_LEVELS: usize = 24;
 /// The likeness of two names that share over half of their words.
 pub(super) const VERY_LIKE: usize = 55;
 
-pub(super) struct Subject<'d> {
+pub(in crate::html) struct Subject<'d> {
     pub page: &'d View<'d>,
     pub language: Option<String>,
-    pub addresses: Addresses,
+    pub(super) addresses: Addresses,
     /// The element that shows the page's title.
     pub headline: Option<Node<'d>>,
     /// Whether the headline is like the page's title.
@@ -51,8 +54,9 @@ impl Phrase<'_> {
 }
 
 impl<'d> Subject<'d> {
-    pub(super) fn new(page: &'d View<'d>, language: Option<String>, addresses: Addresses) -> Self {
+    pub(in crate::html) fn new(page: &'d View<'d>, input: &Input<'_>) -> Self {
         let head = &page.dom.head;
+        let (language, addresses) = (language(page.dom), Addresses::new(head, input));
         let titles = [head.title, head.meta("og:title")].into_iter().flatten();
         let titles = titles.map(|title| terms(&htmlize::unescape(title))).collect();
         let mut subject =
@@ -143,7 +147,7 @@ impl<'d> Subject<'d> {
 
     /// Whether `node` is in a menu, or among things that the page only points to.
     pub(super) fn is_apart(&self, node: Node<'d>) -> bool {
-        self.branch(node).any(|it| it.tag() == "nav" || marks::is_elsewhere(it))
+        self.branch(node).any(|it| it.tag() == "nav" || it.is_a(Kind::Elsewhere))
     }
 
     /// The phrases from node `start` on, until `end`, or until `is_enough` says so of their count
@@ -272,4 +276,15 @@ fn terms(title: &str) -> HashSet<String> {
     let title = title.trim_start();
     let title = title[..title.floor_char_boundary(LONGEST)].to_lowercase();
     words(&title).flat_map(|word| word.split_inclusive(is_unspaced)).map(str::to_owned).collect()
+}
+
+/// The language that the page declares, unless its title is in a script that belies it.
+fn language(dom: &Dom<'_>) -> Option<String> {
+    let root = dom.root().child_elements().next().and_then(|html| html.attr(Attr::Lang));
+    let declared = [root, dom.head.meta("content-language"), dom.head.meta("og:locale")];
+    let letters = dom.head.title.unwrap_or_default().chars().filter(|c| c.is_alphabetic());
+    let (latin, other): (Vec<_>, Vec<_>) = letters.partition(|c| *c < '\u{370}');
+    // Templates come in English, and are not always changed.
+    let is_belied = |tag: &String| tag.starts_with("en") && other.len() > latin.len();
+    declared.into_iter().flatten().filter_map(language_tag).find(|tag| !is_belied(tag))
 }

@@ -1,7 +1,5 @@
 //! Pages that only load a viewer, such as Swagger UI or Redoc, for an API's description.
 
-use html5ever::LocalName;
-
 use crate::html::dom::Head;
 use crate::html::parse::every_attribute;
 
@@ -28,11 +26,11 @@ pub(super) fn links(source: &str, head: &Head<'_>) -> String {
         VIEWERS.iter().any(|name| text.contains(name))
     };
     let attributes: Vec<_> = every_attribute(source)
-        .filter(|(tag, ..)| !matches!(&**tag, "a" | "meta" | "link" | "img"))
+        .filter(|(tag, ..)| !matches!(*tag, "a" | "meta" | "link" | "img"))
         .collect();
-    let is_loaded = |(tag, name, value): &(LocalName, &str, &str)| {
+    let is_loaded = |(tag, name, value): &(&str, &str, &str)| {
         is_viewer(tag)
-            || &**tag == "rapi-doc"
+            || *tag == "rapi-doc"
             || (matches!(*name, "id" | "src" | "class") && is_viewer(value))
     };
     let calls = ["SwaggerUI", "Redoc.init", "createApiReference", "AsyncApiStandalone"];

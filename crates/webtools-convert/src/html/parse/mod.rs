@@ -1,29 +1,27 @@
 //! HTML to a [`Dom`], in time and memory that grow in step with the source.
 //!
-//! [`scan`] finds the tags, html5ever's tree builder nests them as a browser would, and [`sink`]
-//! stores the result. This module stands between the first two: it withholds what no reader sees
-//! and whatever would make the builder's work grow faster than the page.
+//! [`scan`] finds the tags, and this module withholds those that no reader sees. [`direct`] nests
+//! the rest, or else [`standard`] does, for a page whose tags are misnested.
 
+mod direct;
 mod scan;
 mod sink;
+mod standard;
+mod tags;
 #[cfg(test)]
 mod tests;
 
 use std::borrow::Cow;
-use std::cell::Cell;
 use std::ops::Range;
 
-use foldhash::{HashMap, HashMapExt};
-use html5ever::tokenizer::{self, TagKind, TokenSink};
-use html5ever::tree_builder::{Tracer, TreeBuilder, TreeBuilderOpts};
-use html5ever::{LocalName, local_name};
-
+use self::direct::DirectBuilder;
 use self::scan::StartTag;
 pub(super) use self::scan::{Scanner, Token, attributes_of, every_attribute};
-use self::sink::{Handle, Sink, attribute_ticket};
+use self::standard::StandardBuilder;
+use self::tags::{Tag, Traits};
 use super::attr::{Attr, Attribute, value_of};
-use super::dom::{Dom, Node, Script};
-use super::hints::HintCache;
+use super::dom::{Dom, Script, Sheet};
+use super::{classify, style};
 use crate::{Error, ErrorKind, Input, media_type};
 
 /// The builder's work for a tag grows with its depth, and so does the renderer's stack. The
@@ -52,14 +50,39 @@ pub(super) fn parse<'a>(
     }
     let xml = html.trim_start().starts_with("<?xml")
         || input.content_type.is_some_and(|label| label.to_ascii_lowercase().contains("xhtml"));
+
+    let (options, bytes) = ((xml, noscript), html.len());
+    let mut dom = Parser::new(html, options, DirectBuilder::new(bytes)).run(input)?;
     // Unclosed formatting tags are reopened in every later paragraph. If that swells the tree, the
     // page is read again without them.
     for formatting in [true, false] {
-        if let Some(dom) = Parser::new(html, xml, noscript, formatting).run(html.len(), input)? {
-            return Ok(dom);
+        if dom.is_none() {
+            dom = Parser::new(html, options, StandardBuilder::new(bytes, formatting)).run(input)?;
         }
     }
-    Err(Error::new(ErrorKind::TooComplex, "the page's misnested tags multiply without bound"))
+    let mut dom = dom.ok_or_else(|| {
+        Error::new(ErrorKind::TooComplex, "the page's misnested tags multiply without bound")
+    })?;
+    let classes = classify::elements(&mut dom, input.rendered);
+    style::apply(&mut dom, &classes, input)?;
+    Ok(dom)
+}
+
+/// Nests tags and text into a tree.
+trait Builder<'a> {
+    /// `source` has the attributes as written, and `attributes` their part of [`Dom::attributes`].
+    /// `is_empty` counts only where the standard heeds a slash: in SVG and MathML.
+    fn start(&mut self, tag: Tag<'a>, source: &'a str, attributes: Range<u32>, is_empty: bool);
+
+    fn end(&mut self, tag: Tag<'a>);
+
+    fn text(&mut self, text: &str);
+
+    /// Whether another builder has to start again. Costly checks wait for a checkpoint.
+    fn has_failed(&self, is_checkpoint: bool) -> bool;
+
+    /// Moves the tree into `dom`. `None` if another builder has to start again.
+    fn finish(self, dom: &mut Dom<'a>) -> Option<()>;
 }
 
 /// The tag that the next text would directly follow.
@@ -73,92 +96,66 @@ enum Edge {
     None,
 }
 
-struct Parser<'a> {
+struct Parser<'a, B> {
     scanner: Scanner<'a>,
-    builder: TreeBuilder<Handle, Sink>,
+    builder: B,
     dom: Dom<'a>,
     xml: bool,
     noscript: Noscript,
-    formatting: bool,
-    /// The builder reopens at most three equal formatting tags, so equal ones must look equal.
-    formatting_attributes: HashMap<&'a str, Range<u32>>,
-    /// Start tags ignored for their depth, whose end tags must be ignored too.
-    too_deep: HashMap<LocalName, usize>,
     edge: Edge,
     in_pre: bool,
-    in_select: bool,
 }
 
-impl<'a> Parser<'a> {
-    fn new(html: &'a str, xml: bool, noscript: Noscript, formatting: bool) -> Self {
-        Self {
-            scanner: Scanner::new(html, xml),
-            builder: TreeBuilder::new(Sink::new(html.len()), TreeBuilderOpts::default()),
-            dom: Dom {
-                attributes: Vec::with_capacity(html.len() / USUAL_BYTES_PER_NODE),
-                ..Dom::default()
-            },
-            xml,
-            noscript,
-            formatting,
-            formatting_attributes: HashMap::new(),
-            too_deep: HashMap::new(),
-            edge: Edge::None,
-            in_pre: false,
-            in_select: false,
-        }
+impl<'a, B: Builder<'a>> Parser<'a, B> {
+    fn new(html: &'a str, (xml, noscript): (bool, Noscript), builder: B) -> Self {
+        let attributes = Vec::with_capacity(html.len() / USUAL_BYTES_PER_NODE);
+        let (scanner, dom) = (Scanner::new(html, xml), Dom { attributes, ..Dom::default() });
+        Self { scanner, builder, dom, xml, noscript, edge: Edge::None, in_pre: false }
     }
 
-    /// `None` if the tree outgrows its source.
-    fn run(mut self, bytes: usize, input: &Input<'_>) -> Result<Option<Dom<'a>>, Error> {
-        // Without reopened tags, `<p>x` is as dense as HTML gets.
-        let most_nodes = 1000 + bytes / 2;
-        let mut tokens = 0;
+    /// `None` if the builder gave up.
+    fn run(mut self, input: &Input<'_>) -> Result<Option<Dom<'a>>, Error> {
+        let mut tokens = 0_usize;
         while let Some(token) = self.scanner.next() {
             self.token(token);
-            if self.builder.sink.len() > most_nodes {
-                return Ok(None);
-            }
             tokens += 1;
-            if tokens % TOKENS_PER_CHECKPOINT == 0 {
+            let is_checkpoint = tokens.is_multiple_of(TOKENS_PER_CHECKPOINT);
+            if self.builder.has_failed(is_checkpoint) {
+                return Ok(None);
+            } else if is_checkpoint {
                 input.checkpoint()?;
-                // Mending misnested tags can leave more elements open than the tree is deep.
-                if self.open_elements() > 2 * MAX_DEPTH {
-                    return Ok(None);
-                }
             }
         }
-        self.send(tokenizer::EOFToken);
-        self.builder.sink.flatten(&mut self.dom, HintCache::new(input.rendered));
-        let attributes = self.dom.root().descendants().flat_map(Node::attributes);
-        let attribute_bytes: usize = attributes.map(|attribute| attribute.value.len()).sum();
-        Ok((attribute_bytes <= 10_000_000 + 4 * bytes).then_some(self.dom))
+        Ok(self.builder.finish(&mut self.dom).map(|()| self.dom))
     }
 
     fn token(&mut self, token: Token<'a>) {
-        if let Token::Start(StartTag { name, .. }) | Token::End(name) = &token {
-            let (name, starts) = (name.as_bytes(), matches!(token, Token::Start(_)));
-            self.edge = match is_plain_block(name) {
-                true if starts && name != b"div" => Edge::Start,
+        if let Token::Start(StartTag { tag, .. }) | Token::End(tag) = token {
+            let starts = matches!(token, Token::Start(_));
+            self.edge = match tag.is(Traits::TRIMS) {
+                true if starts && tag.name != "div" => Edge::Start,
                 true => Edge::Block,
                 false => Edge::None,
             };
-            self.in_select = if name == b"select" {
-                starts
-            } else {
-                self.in_select && matches!(name, b"option" | b"optgroup")
-            };
-            self.in_pre = if name == b"pre" { starts } else { self.in_pre };
+            self.in_pre = if tag.name == "pre" { starts } else { self.in_pre };
         }
         match token {
-            Token::Text(_) | Token::End(local_name!("option")) if self.in_select => {}
             Token::Text(text) if self.is_indentation(text) => {}
-            Token::Text(text) if memchr::memchr(b'&', text.as_bytes()).is_some() => {
-                self.text(&htmlize::unescape(text))
+            Token::Text(text) if memchr::memchr3(b'&', b'\r', b'\0', text.as_bytes()).is_none() => {
+                self.builder.text(text)
             }
-            Token::Text(text) | Token::Literal(text) => self.text(text),
-            Token::Start(tag) => self.start(tag),
-            Token::End(name) => self.end(name),
+            Token::Text(text) => self.text(&htmlize::unescape(text)),
+            Token::Literal(text) => self.text(text),
+            Token::Start(start) if start.tag.is(Traits::INTERCEPTED) => self.intercept(start),
+            Token::Start(start) => {
+                self.open(start.tag, start.source, start.self_closing);
+                if start.self_closing && self.xml && !start.tag.is(Traits::VOID) {
+                    self.builder.end(start.tag);
+                }
+            }
+            // No start tag of these was passed on, or else its end went with it.
+            Token::End(tag) if tag.is(Traits::INTERCEPTED) => {}
+            Token::End(tag) => self.builder.end(tag),
         }
     }
 
@@ -170,8 +167,7 @@ impl<'a> Parser<'a> {
         }
         let tag = self.scanner.rest().as_bytes().get(1..).unwrap_or_default();
         let name = tag.strip_prefix(b"/").unwrap_or(tag);
-        let before_block =
-            name.split(|byte| !byte.is_ascii_alphanumeric()).next().is_some_and(is_plain_block);
+        let before_block = Tag::trims(name);
         match after {
             Edge::Start => text.contains('\n') || before_block,
             Edge::Block => before_block,
@@ -180,155 +176,93 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn text(&self, text: &str) {
+    fn text(&mut self, text: &str) {
         let text = match memchr::memchr2(b'\r', b'\0', text.as_bytes()) {
             Some(_) => Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n").replace('\0', "")),
             None => Cow::Borrowed(text),
         };
-        self.send(tokenizer::CharacterTokens(text.as_ref().into()));
+        self.builder.text(&text);
     }
 
-    fn start(&mut self, tag: StartTag<'a>) {
-        match &*tag.name {
-            "meta" | "link" if self.attribute(Attr::ItemProp).is_some() => {
-                self.read_declaration(&tag.name);
-                self.open(&tag);
-            }
-            "meta" | "link" | "base" => self.read_declaration(&tag.name),
-            "source" | "frameset" | "plaintext" => {}
-            // A list of all countries is not read, and neither is what it is in.
-            "option" if self.in_select => {}
-            // Left unclosed, each of these lengthens a list that the builder searches at every tag.
-            "applet" | "marquee" => {}
-            "object" | "embed" | "frame" => self.frame(tag),
-            "noscript" | "noframes" if self.noscript == Noscript::Read => {}
-            "script" | "style" | "title" | "textarea" | "noscript" | "iframe" | "noembed"
-            | "noframes" | "xmp" => self.raw_element(tag),
-            "svg" => self.drawing(tag),
-            name if !self.formatting && is_formatting(name) => self.dom.flattened = true,
-            _ if self.is_too_deep() => self.flatten(tag),
-            name => {
-                let closes = tag.self_closing && self.xml && name != "br";
-                self.open(&tag);
-                if closes {
-                    self.send_tag(TagKind::EndTag, tag.name);
+    fn intercept(&mut self, start: StartTag<'a>) {
+        let StartTag { tag, source, .. } = start;
+        match tag.name {
+            "meta" | "link" | "base" => {
+                self.read_declaration(tag.name);
+                if self.attribute(Attr::ItemProp).is_some() {
+                    self.open(tag, source, false);
                 }
             }
+            // Those of a `<picture>` have only a `srcset`.
+            "source" if self.attribute(Attr::Src).is_some() => self.open(tag, source, false),
+            "html" | "body" => self.open(tag, source, false),
+            "object" | "embed" | "frame" => self.frame(),
+            "noscript" | "noframes" if self.noscript == Noscript::Read => {}
+            "script" | "style" | "title" | "textarea" | "noscript" | "iframe" | "noembed"
+            | "noframes" | "xmp" => self.raw_element(start),
+            "svg" => self.drawing(start),
+            // The rest add nothing to the tree. Left unclosed, each `<applet>` or `<marquee>` would
+            // lengthen a list that html5ever searches at every tag.
+            _ => {}
         }
     }
 
-    fn end(&mut self, name: LocalName) {
-        match self.too_deep.get_mut(&name) {
-            Some(unclosed) if *unclosed > 0 => *unclosed -= 1,
-            _ => {
-                self.builder.sink.depth.update(|depth| depth.min(MAX_DEPTH));
-                self.send_tag(TagKind::EndTag, name);
-            }
-        }
-    }
-
-    fn is_too_deep(&self) -> bool {
-        // The sink sees elements open but not close, so its depth is only a reason to count. It is
-        // left above the limit to save counting again before the next end tag.
-        let depth = &self.builder.sink.depth;
-        if depth.get() == MAX_DEPTH {
-            depth.set(self.open_elements());
-        }
-        depth.get() > MAX_DEPTH
-    }
-
-    fn open_elements(&self) -> usize {
-        let open = OpenElements::default();
-        self.builder.trace_handles(&open);
-        open.0.get()
-    }
-
-    /// Ignores a tag, but keeps the words on either side of it apart.
-    fn flatten(&mut self, tag: StartTag<'a>) {
-        self.dom.flattened = true;
-        if !is_formatting(&tag.name) && !matches!(&*tag.name, "a" | "span") {
-            self.text("\n");
-        }
-        *self.too_deep.entry(tag.name).or_default() += 1;
-    }
-
-    fn open(&mut self, tag: &StartTag<'a>) {
-        let (all, own) = (&mut self.dom.attributes, self.scanner.attributes());
-        let mut store = || {
-            all.extend_from_slice(own);
-            (all.len() - own.len()) as u32..all.len() as u32
-        };
-        let start = tokenizer::Tag {
-            self_closing: tag.self_closing,
-            ..bare_tag(TagKind::StartTag, tag.name.clone())
-        };
-        let span = match &*tag.name {
-            _ if own.is_empty() => return self.send(tokenizer::TagToken(start)),
-            "a" => store(),
-            name if is_formatting(name) => {
-                self.formatting_attributes.entry(tag.source).or_insert_with(store).clone()
-            }
-            _ => {
-                let span = store();
-                return self.send_with_attributes(start, span);
-            }
-        };
-        self.send(tokenizer::TagToken(tokenizer::Tag {
-            attrs: vec![attribute_ticket(span)],
-            ..start
-        }));
-    }
-
-    /// Opens an element that the builder will never reopen, and so needs no ticket.
-    fn send_with_attributes(&self, tag: tokenizer::Tag, span: Range<u32>) {
-        let opening = &self.builder.sink.opening;
-        opening.set(Some((tag.name.clone(), span)));
-        self.send(tokenizer::TagToken(tag));
-        opening.take();
+    /// Starts an element with the attributes of the latest tag.
+    fn open(&mut self, tag: Tag<'a>, source: &'a str, is_empty: bool) {
+        let start = self.dom.attributes.len() as u32;
+        self.dom.attributes.extend_from_slice(self.scanner.attributes());
+        self.builder.start(tag, source, start..self.dom.attributes.len() as u32, is_empty);
     }
 
     /// An element whose content is not markup.
-    fn raw_element(&mut self, tag: StartTag<'a>) {
-        let [kind, id, src] =
-            [Attr::Type, Attr::Id, Attr::Src].map(|it| self.attribute(it).unwrap_or_default());
+    fn raw_element(&mut self, StartTag { tag, source, self_closing }: StartTag<'a>) {
+        let [kind, id, src, media] = [Attr::Type, Attr::Id, Attr::Src, Attr::Media]
+            .map(|it| self.attribute(it).unwrap_or_default());
         // Browsers ignore the slash of `<script/>` and lose the rest of the page, which no author
         // means.
-        let text = if tag.self_closing { "" } else { self.scanner.raw_text(&tag.name) };
-        match &*tag.name {
+        let text = if self_closing { "" } else { self.scanner.raw_text(tag.name) };
+        match tag.name {
             "title" => _ = self.dom.head.title.get_or_insert(text),
             "script" if kind.eq_ignore_ascii_case("application/ld+json") => {
                 self.dom.head.json_ld.push(text);
             }
-            name if name == "xmp" || (name == "script" && kind.starts_with("math/tex")) => {
-                self.open(&tag);
-                self.text(text);
-                self.send_tag(TagKind::EndTag, tag.name);
+            "script" if !kind.starts_with("math/tex") => {
+                self.dom.head.scripts.push(Script { kind, id, src, text })
             }
-            "script" => self.dom.head.scripts.push(Script { kind, id, src, text }),
+            "script" | "xmp" | "textarea" => {
+                self.open(tag, source, false);
+                self.text(&if tag.name == "textarea" {
+                    htmlize::unescape(text)
+                } else {
+                    text.into()
+                });
+                self.builder.end(tag);
+            }
             "noscript" => self.dom.head.noscripts.push(text),
-            "style" => self.dom.head.styles.push(text),
-            "iframe" => self.frame(tag),
+            "style" if kind.is_empty() || kind.eq_ignore_ascii_case("text/css") => {
+                self.dom.head.sheets.push(Sheet::Inline { css: text, media })
+            }
+            "iframe" => self.frame(),
             _ => {}
         }
     }
 
     /// Everything that shows another address becomes an empty `<iframe>`.
-    fn frame(&mut self, tag: StartTag<'a>) {
-        let name = local_name!("iframe");
-        self.open(&StartTag { name: name.clone(), ..tag });
-        self.send_tag(TagKind::EndTag, name);
+    fn frame(&mut self) {
+        let tag = Tag::named("iframe");
+        self.open(tag, "", false);
+        self.builder.end(tag);
     }
 
     /// Keeps an `<svg>` as one node, with its shapes as unparsed source.
-    fn drawing(&mut self, tag: StartTag<'a>) {
+    fn drawing(&mut self, StartTag { tag, source, self_closing }: StartTag<'a>) {
         let start = self.dom.attributes.len() as u32;
         self.dom.attributes.extend_from_slice(self.scanner.attributes());
         let inside = self.scanner.rest();
-        let next = if tag.self_closing { None } else { self.skip_shapes() };
+        let next = if self_closing { None } else { self.skip_shapes() };
         let value = &inside[..inside.len() - self.scanner.rest().len()];
         self.dom.attributes.push(Attribute { name: Attr::Source, value });
-        let empty = tokenizer::Tag { self_closing: true, ..bare_tag(TagKind::StartTag, tag.name) };
-        self.send_with_attributes(empty, start..self.dom.attributes.len() as u32);
+        self.builder.start(tag, source, start..self.dom.attributes.len() as u32, true);
         if let Some(token) = next {
             self.token(token);
         }
@@ -341,8 +275,8 @@ impl<'a> Parser<'a> {
             && let Some(token) = self.scanner.next()
         {
             let (name, opens) = match &token {
-                Token::Start(tag) if !tag.self_closing => (&*tag.name, true),
-                Token::End(name) => (&**name, false),
+                Token::Start(start) if !start.self_closing => (start.tag.name, true),
+                Token::End(tag) => (tag.name, false),
                 _ => continue,
             };
             match name {
@@ -370,11 +304,12 @@ impl<'a> Parser<'a> {
         let [name, header, content, rel, href, linked_type] =
             [Attr::Name, Attr::HttpEquiv, Attr::Content, Attr::Rel, Attr::Href, Attr::Type]
                 .map(|it| self.attribute(it));
-        let head = &mut self.dom.head;
+        let (head, attributes) = (&mut self.dom.head, self.scanner.attributes());
         match tag {
             "base" => head.base = head.base.or(href),
             "link" => {
                 head.links.extend(rel.zip(href));
+                head.sheets.extend(Sheet::of_link(attributes));
                 if linked_type.and_then(media_type).is_some_and(|it| it == "text/markdown") {
                     head.markdown_links.extend(rel.zip(href));
                 }
@@ -384,41 +319,5 @@ impl<'a> Parser<'a> {
             }
             _ => head.metas.extend(name.or(header).map(str::trim).zip(content)),
         }
-    }
-
-    fn send_tag(&self, kind: TagKind, name: LocalName) {
-        self.send(tokenizer::TagToken(bare_tag(kind, name)));
-    }
-
-    fn send(&self, token: tokenizer::Token) {
-        // The builder's answer tells a tokenizer to read raw text, which `raw_element` has done.
-        _ = self.builder.process_token(token, 1);
-    }
-}
-
-fn bare_tag(kind: TagKind, name: LocalName) -> tokenizer::Tag {
-    let attrs = Vec::new();
-    tokenizer::Tag { kind, name, attrs, self_closing: false, had_duplicate_attributes: false }
-}
-
-fn is_plain_block(name: &[u8]) -> bool {
-    matches!(name, b"div" | b"li" | b"ul" | b"p" | b"section" | b"tr" | b"td" | b"h2" | b"h3")
-}
-
-/// The tags that the HTML standard reopens after a block closes them, less `<a>`, of which only one
-/// is ever open.
-fn is_formatting(name: &str) -> bool {
-    matches!(name, "b" | "big" | "code" | "em" | "font" | "i" | "nobr" | "s" | "small")
-        || matches!(name, "strike" | "strong" | "tt" | "u")
-}
-
-#[derive(Default)]
-struct OpenElements(Cell<usize>);
-
-impl Tracer for OpenElements {
-    type Handle = Handle;
-
-    fn trace_handle(&self, _: &Handle) {
-        self.0.update(|count| count + 1);
     }
 }

@@ -4,9 +4,9 @@
 //! Most bytes of a page are scripts, styles and attributes that nobody reads, so this one jumps
 //! over them with `memchr` and keeps only the attributes in [`Attr`].
 
-use html5ever::LocalName;
 use memchr::{memchr, memchr_iter, memmem};
 
+use super::tags::Tag;
 use crate::html::attr::{Attr, Attribute};
 
 /// A parent's attributes are read again for each child, so their length must be bounded. An address
@@ -20,12 +20,12 @@ pub(in crate::html) enum Token<'a> {
     /// The inside of a CDATA section.
     Literal(&'a str),
     Start(StartTag<'a>),
-    End(LocalName),
+    End(Tag<'a>),
 }
 
 #[derive(Debug)]
 pub(in crate::html) struct StartTag<'a> {
-    pub name: LocalName,
+    pub tag: Tag<'a>,
     /// The attributes as written. [`Scanner::attributes`] has them parsed.
     pub source: &'a str,
     pub self_closing: bool,
@@ -44,7 +44,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The known attributes of the latest tag, each name once.
-    pub(super) fn attributes(&self) -> &[Attribute<'a>] {
+    pub(in crate::html) fn attributes(&self) -> &[Attribute<'a>] {
         &self.attributes
     }
 
@@ -84,6 +84,7 @@ impl<'a> Scanner<'a> {
         self.html.as_bytes().get(self.at + ahead).copied()
     }
 
+    #[inline]
     fn take_run(&mut self, wanted: impl Fn(u8) -> bool) -> &'a str {
         let rest = &self.html[self.at..];
         let length = rest.bytes().position(|byte| !wanted(byte)).unwrap_or(rest.len());
@@ -92,6 +93,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Moves beyond the next `end`, and gives what stood before it.
+    #[inline]
     fn skip_past(&mut self, end: &str) -> &'a str {
         let rest = &self.html[self.at..];
         let found = match end.as_bytes() {
@@ -119,45 +121,52 @@ impl<'a> Scanner<'a> {
 
     /// Reads from a tag's name to its `>`. A tag that the source ends in is no tag.
     fn tag(&mut self) -> Option<StartTag<'a>> {
-        let name = self.take_run(|byte| !ends_name(byte));
-        let name = if name.bytes().any(|byte| byte.is_ascii_uppercase()) {
-            LocalName::from(name.to_ascii_lowercase())
-        } else {
-            LocalName::from(name)
-        };
+        let tag = Tag::named(self.take_run(|byte| !ends_name(byte)));
         self.attributes.clear();
-        let start = self.at;
+        let (start, mut has_others) = (self.at, false);
         loop {
             let gap = self.take_run(|byte| byte.is_ascii_whitespace() || byte == b'/');
             if self.peek(0)? == b'>' {
                 let source = &self.html[start..self.at];
                 self.at += 1;
-                return Some(StartTag { name, source, self_closing: gap.ends_with('/') });
+                if has_others {
+                    let value = &source[..source.floor_char_boundary(LONGEST_VALUE)];
+                    self.attributes.push(Attribute { name: Attr::Others, value });
+                }
+                return Some(StartTag { tag, source, self_closing: gap.ends_with('/') });
             }
-            self.attribute();
+            has_others |= self.attribute().is_none();
         }
     }
 
     fn name_and_value(&mut self) -> (&'a str, &'a str) {
         let start = self.at;
         self.at += usize::from(self.peek(0) == Some(b'='));
-        self.take_run(|byte| !ends_name(byte) && byte != b'=');
+        self.take_run(|byte| !ENDS_ATTRIBUTE_NAME[usize::from(byte)]);
         let name = &self.html[start..self.at];
+        // Nearly every attribute is written in this one way.
+        if self.html.as_bytes()[self.at..].starts_with(b"=\"") {
+            self.at += 2;
+            return (name, self.skip_past("\""));
+        }
         self.take_run(|byte| byte.is_ascii_whitespace());
         (name, if self.peek(0) == Some(b'=') { self.value() } else { "" })
     }
 
-    fn attribute(&mut self) {
+    /// `None` if its name is unknown.
+    fn attribute(&mut self) -> Option<()> {
         let (name, value) = self.name_and_value();
-        if let Some(name) = Attr::named(name)
-            && self.attributes.iter().all(|earlier| earlier.name != name)
+        let name = Attr::named(name)?;
+        if self.attributes.iter().all(|earlier| earlier.name != name)
             // Half a formula is worse than none, as another copy may be whole.
             && (name != Attr::Tex || value.len() <= LONGEST_VALUE)
         {
-            let longest = if name == Attr::SrcDoc { value.len() } else { LONGEST_VALUE };
-            let value = &value[..value.floor_char_boundary(longest)];
+            let is_cut = value.len() > LONGEST_VALUE && name != Attr::SrcDoc;
+            let value =
+                if is_cut { &value[..value.floor_char_boundary(LONGEST_VALUE)] } else { value };
             self.attributes.push(Attribute { name, value });
         }
+        Some(())
     }
 
     fn value(&mut self) -> &'a str {
@@ -187,7 +196,7 @@ impl<'a> Iterator for Scanner<'a> {
                 }
                 [_, b'/', letter, ..] if letter.is_ascii_alphabetic() => {
                     self.at += 2;
-                    return self.tag().map(|tag| Token::End(tag.name));
+                    return self.tag().map(|it| Token::End(it.tag));
                 }
                 rest if rest.starts_with(b"<!--") => self.skip_comment(),
                 rest if self.xml && rest.starts_with(b"<![CDATA[") => {
@@ -202,20 +211,18 @@ impl<'a> Iterator for Scanner<'a> {
 
 /// The tag, the name and the value as written of every attribute in `html`, known to [`Attr`] or
 /// not. This scans the source again, so it is for the rare page that needs it.
-pub(in crate::html) fn every_attribute(
-    html: &str,
-) -> impl Iterator<Item = (LocalName, &str, &str)> {
+pub(in crate::html) fn every_attribute(html: &str) -> impl Iterator<Item = (&str, &str, &str)> {
     let mut page = Scanner::new(html, false);
     let tags = std::iter::from_fn(move || {
-        let tag =
-            page.find_map(|token| if let Token::Start(tag) = token { Some(tag) } else { None })?;
-        if matches!(&*tag.name, "script" | "style") && !tag.self_closing {
-            page.raw_text(&tag.name);
+        let start =
+            page.find_map(|token| if let Token::Start(it) = token { Some(it) } else { None })?;
+        if matches!(start.tag.name, "script" | "style") && !start.self_closing {
+            page.raw_text(start.tag.name);
         }
-        Some(tag)
+        Some(start)
     });
-    tags.flat_map(|tag| {
-        attributes_of(tag.source).map(move |(name, value)| (tag.name.clone(), name, value))
+    tags.flat_map(|it| {
+        attributes_of(it.source).map(move |(name, value)| (it.tag.name, name, value))
     })
 }
 
@@ -233,7 +240,16 @@ fn opens_markup(bytes: &[u8]) -> bool {
     matches!(bytes, [b'<', b'a'..=b'z' | b'A'..=b'Z' | b'!' | b'?', ..] | [b'<', b'/', _, ..])
 }
 
-fn ends_name(byte: u8) -> bool {
+const ENDS_ATTRIBUTE_NAME: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < 128 {
+        table[byte as usize] = ends_name(byte) || byte == b'=';
+        byte += 1;
+    }
+    table
+};
+
+const fn ends_name(byte: u8) -> bool {
     byte.is_ascii_whitespace() || byte == b'/' || byte == b'>'
 }
 

@@ -9,17 +9,17 @@ use html5ever::tendril::StrTendril;
 use html5ever::tree_builder::{ElementFlags, NodeOrText, QuirksMode, TreeSink};
 use html5ever::{ExpandedName, LocalName, Namespace, QualName, local_name, ns};
 
+use super::tags::Tag;
 use super::{MAX_DEPTH, USUAL_BYTES_PER_NODE};
 use crate::html::attr::{Attr, Attribute, value_of};
 use crate::html::dom::{Dom, NodeData};
-use crate::html::hints::{HintCache, Hints};
 
 /// The document is node 0, and nobody's child or sibling, so 0 also serves as "none".
 const NONE: u32 = 0;
 
 #[derive(Default)]
-struct Linked {
-    tag: Option<LocalName>,
+struct Linked<'a> {
+    tag: Option<&'a str>,
     span: Range<u32>,
     depth: u32,
     parent: u32,
@@ -36,13 +36,13 @@ pub(super) struct Handle {
     local: LocalName,
 }
 
-pub(super) struct Sink {
-    nodes: RefCell<Vec<Linked>>,
+pub(super) struct Sink<'a> {
+    nodes: RefCell<Vec<Linked<'a>>>,
     text: RefCell<String>,
     /// The depth of the element that was placed last.
     pub depth: Cell<usize>,
     /// The tag that is being opened, and where its attributes are.
-    pub opening: Cell<Option<(LocalName, Range<u32>)>>,
+    pub opening: Cell<Option<(&'a str, Range<u32>)>>,
 }
 
 /// The one attribute that html5ever is shown: where the real ones are. It copies this along when it
@@ -64,10 +64,10 @@ fn redeem(tickets: &[html5ever::Attribute]) -> Range<u32> {
     start..start + (packed & 0xff) as u32
 }
 
-impl Sink {
+impl<'a> Sink<'a> {
     pub(super) fn new(bytes: usize) -> Self {
         let mut nodes = Vec::with_capacity(bytes / USUAL_BYTES_PER_NODE);
-        nodes.push(Linked { tag: Some(local_name!("")), ..Linked::default() });
+        nodes.push(Linked { tag: Some(""), ..Linked::default() });
         let text = String::with_capacity(bytes / 4);
         Self {
             nodes: nodes.into(),
@@ -81,18 +81,19 @@ impl Sink {
         self.nodes.borrow().len()
     }
 
-    /// The builder also creates the elements that a tag implies, which have no attributes.
-    fn attributes(&self, name: &LocalName, tickets: &[html5ever::Attribute]) -> Range<u32> {
+    /// An element's name and attributes. The builder also creates the elements that a tag implies,
+    /// which have none, and reopens formatting elements. All of those have known names.
+    fn element(&self, name: &str, tickets: &[html5ever::Attribute]) -> (&'a str, Range<u32>) {
         match self.opening.take() {
-            Some((opening, span)) if opening == *name => span,
+            Some(opening) if opening.0.eq_ignore_ascii_case(name) => opening,
             other => {
                 self.opening.set(other);
-                redeem(tickets)
+                (Tag::known(name).map_or("span", |tag| tag.name), redeem(tickets))
             }
         }
     }
 
-    fn create(&self, tag: Option<LocalName>, span: Range<u32>) -> u32 {
+    fn create(&self, tag: Option<&'a str>, span: Range<u32>) -> u32 {
         let mut nodes = self.nodes.borrow_mut();
         nodes.push(Linked { tag, span, ..Linked::default() });
         nodes.len() as u32 - 1
@@ -135,15 +136,14 @@ impl Sink {
     }
 
     /// Moves the tree into `dom`, in document order.
-    pub(super) fn flatten<'a>(&self, dom: &mut Dom<'a>, mut known: HintCache<'a>) {
+    pub(super) fn flatten(&self, dom: &mut Dom<'a>) {
         self.place_streamed_segments(&dom.attributes);
         let mut linked = self.nodes.take();
         dom.text = self.text.take();
         dom.nodes.reserve_exact(linked.len());
         // Each level holds its place in `dom` and the next of its children to visit.
         let mut open = vec![(0, linked[0].first)];
-        let (tag, hints) = (linked[0].tag.take(), Hints::empty());
-        dom.nodes.push(NodeData { tag, span: 0..0, parent: 0, end: 0, hints });
+        dom.nodes.push(NodeData::new(linked[0].tag, 0..0, 0, 0));
         while let Some((parent, child)) = open.last_mut() {
             let (parent, id) = (*parent, dom.nodes.len() as u32);
             if *child == NONE {
@@ -153,15 +153,24 @@ impl Sink {
             }
             let node = std::mem::take(&mut linked[*child as usize]);
             *child = node.next;
+            let goes_on = |last: &&mut NodeData<'_>| {
+                node.tag.or(last.tag).is_none()
+                    && last.parent == parent
+                    && last.span.end == node.span.start
+            };
+            if node.tag == Some("head") {
+                continue;
+            } else if let Some(last) = dom.nodes.last_mut().filter(goes_on) {
+                last.span.end = node.span.end;
+                continue;
+            }
             // Mending misnested tags moves subtrees, and so can deepen them behind the parser's back.
             if node.first != NONE && open.len() > MAX_DEPTH + MAX_DEPTH / 4 {
                 dom.flattened = true;
                 open.push((parent, node.first));
                 continue;
             }
-            let own = node.span.start as usize..node.span.end as usize;
-            let hints = if node.tag.is_some() { known.read(&dom.attributes[own]) } else { hints };
-            dom.nodes.push(NodeData { tag: node.tag, span: node.span, parent, end: id + 1, hints });
+            dom.nodes.push(NodeData::new(node.tag, node.span, parent, id + 1));
             if node.first != NONE {
                 open.push((id, node.first));
             }
@@ -174,8 +183,8 @@ impl Sink {
         let mut slots = HashMap::new();
         for id in 1..self.len() as u32 {
             let (span, is_slot) = match &self.nodes.borrow()[id as usize] {
-                Linked { tag: Some(local_name!("template")), span, .. } => (span.clone(), true),
-                Linked { tag: Some(local_name!("div")), span, .. } => (span.clone(), false),
+                Linked { tag: Some("template"), span, .. } => (span.clone(), true),
+                Linked { tag: Some("div"), span, .. } => (span.clone(), false),
                 _ => continue,
             };
             let own = &attributes[span.start as usize..span.end as usize];
@@ -198,7 +207,7 @@ impl Sink {
 }
 
 /// Makes `left` and `right` neighbours under `parent`. Either may be [`NONE`].
-fn join(nodes: &mut [Linked], parent: u32, left: u32, right: u32) {
+fn join(nodes: &mut [Linked<'_>], parent: u32, left: u32, right: u32) {
     match left {
         NONE => nodes[parent as usize].first = right,
         _ => nodes[left as usize].next = right,
@@ -209,10 +218,13 @@ fn join(nodes: &mut [Linked], parent: u32, left: u32, right: u32) {
     }
 }
 
-impl TreeSink for Sink {
+impl TreeSink for Sink<'_> {
     type Handle = Handle;
     type Output = Self;
-    type ElemName<'a> = ExpandedName<'a>;
+    type ElemName<'a>
+        = ExpandedName<'a>
+    where
+        Self: 'a;
 
     fn finish(self) -> Self {
         self
@@ -232,7 +244,8 @@ impl TreeSink for Sink {
         tickets: Vec<html5ever::Attribute>,
         _: ElementFlags,
     ) -> Handle {
-        let id = self.create(Some(name.local.clone()), self.attributes(&name.local, &tickets));
+        let (tag, attributes) = self.element(&name.local, &tickets);
+        let id = self.create(Some(tag), attributes);
         Handle { id, ns: name.ns, local: name.local }
     }
 
@@ -278,7 +291,7 @@ impl TreeSink for Sink {
     fn add_attrs_if_missing(&self, target: &Handle, tickets: Vec<html5ever::Attribute>) {
         let span = &mut self.nodes.borrow_mut()[target.id as usize].span;
         if span.start == span.end {
-            *span = self.attributes(&target.local, &tickets);
+            *span = self.element(&target.local, &tickets).1;
         }
     }
 

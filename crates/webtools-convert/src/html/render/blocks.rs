@@ -75,6 +75,14 @@ impl<'r> Renderer<'r> {
         Ok(())
     }
 
+    /// Ends the main content with the names of what it lacks.
+    pub(super) fn name_omitted(&mut self, names: &[String]) {
+        if !names.is_empty() {
+            self.writer.gap(Gap::Paragraph);
+            self.text(&format!("[Also in format=full: {}]", names.join("; ")));
+        }
+    }
+
     pub(super) fn title(&mut self, title: &str) {
         if self.markup {
             self.put("# ");

@@ -48,12 +48,19 @@ impl<'r> Renderer<'r> {
     }
 
     fn frame_address(&mut self, frame: Node<'r>) {
-        let mut sources =
-            [Attr::LazySrc, Attr::Src].into_iter().filter_map(|name| frame.decoded(name));
+        let holders = [frame].into_iter().chain(frame.children().filter(|it| it.tag() == "source"));
+        let mut sources = holders.flat_map(|it| {
+            [Attr::LazySrc, Attr::Src].into_iter().filter_map(move |name| it.decoded(name))
+        });
         let Some(address) = sources.find_map(|it| self.links.resolve(&it)) else { return };
         let title = frame.decoded(Attr::Title).map(|it| one_line(&it)).unwrap_or_default();
         let joint = if title.is_empty() { "" } else { ": " };
-        let label = format!("Embedded{joint}{}", title.replace('[', "(").replace(']', ")"));
+        let what = match frame.tag() {
+            "video" => "Video",
+            "audio" => "Audio",
+            _ => "Embedded",
+        };
+        let label = format!("{what}{joint}{}", title.replace('[', "(").replace(']', ")"));
         self.writer.gap(Gap::Line);
         let marks = self.writer.suspend_marks();
         self.put(&if self.markup {

@@ -211,11 +211,31 @@ impl<'r> Renderer<'r> {
         self.structure.links.extend(text.map(|text| Link { text, url: address }));
     }
 
+    /// Whether the text leads up to a picture, or the picture is large and not marked as decoration.
+    fn is_introduced(&self, image: Node<'r>) -> bool {
+        /// In pixels.
+        const SMALLEST_CHART: usize = 400;
+        /// In bytes. Anything shorter is a label, such as "Share:".
+        const SHORTEST_LEAD: usize = 20;
+        let line = self.writer.out.get(self.writer.line_start..).unwrap_or_default();
+        let is_announced =
+            line.len() >= SHORTEST_LEAD && line.trim_end_matches('*').ends_with([':', '：']);
+        let is_large = [Attr::Width, Attr::Height]
+            .iter()
+            .all(|&side| image.number(side) >= Some(SMALLEST_CHART));
+        image.tag() == "img"
+            && (is_announced || (is_large && !image.has(Attr::Alt) && !self.writer.has_mark("[")))
+    }
+
     pub(super) fn image(&mut self, image: Node<'r>) {
         let described = image.decoded(Attr::Alt).or(image.decoded(Attr::AriaLabel));
         let description = match one_line(&described.unwrap_or_default()) {
             description if !description.is_empty() => description,
-            _ if self.links.keeps_all_pictures && !is_icon(image) => "image".into(),
+            _ if (self.links.keeps_all_pictures || self.is_introduced(image))
+                && !is_icon(image) =>
+            {
+                "image".into()
+            }
             _ => return,
         };
         let is_emoji =

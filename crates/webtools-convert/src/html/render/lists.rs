@@ -5,7 +5,11 @@ use super::writer::Gap;
 use crate::Error;
 use crate::html::attr::Attr;
 use crate::html::dom::Node;
+use crate::html::style::{self, Layout};
 use crate::html::view::Role;
+
+/// In bytes. Deeper lists are numbered on from the last level that fits.
+const LONGEST_NUMERAL: usize = 20;
 
 impl<'r> Renderer<'r> {
     pub(super) fn list(&mut self, list: Node<'r>) -> Result<(), Error> {
@@ -23,7 +27,11 @@ impl<'r> Renderer<'r> {
                 continue;
             }
             number = integer(child, Attr::Value).unwrap_or(number);
-            self.numeral = style.map(|style| numeral(number, numbering(child).unwrap_or(style)));
+            self.numeral =
+                numbering(child).or(style).map(|style| match self.outer_numerals.last() {
+                    Some(outer) if style == "1.1" => format!("{outer}.{number}"),
+                    _ => numeral(number, style),
+                });
             self.node(child)?;
             (number, self.numeral) = (number.saturating_add(step), None);
         }
@@ -48,7 +56,10 @@ impl<'r> Renderer<'r> {
         let is_marked = self.is_flowing() && (self.markup || numeral.is_some());
         let entered = is_marked && self.writer.enter(marker, indent);
         self.list_depth += 1;
+        let outer = self.outer_numerals.len();
+        self.outer_numerals.extend(numeral.filter(|it| it.len() <= LONGEST_NUMERAL));
         self.children(item)?;
+        self.outer_numerals.truncate(outer);
         self.list_depth -= 1;
         if entered {
             self.writer.leave();
@@ -60,16 +71,11 @@ impl<'r> Renderer<'r> {
 
 /// The `type` that a list or an item has, or that its style amounts to.
 fn numbering(node: Node<'_>) -> Option<&str> {
-    let styled = node.styles().filter(|(property, _)| property.starts_with("list-style"));
-    let mut names = styled.flat_map(|(_, value)| value.split(' ')).chain(node.classes());
-    let named = names.find_map(|name| match name.trim_start_matches("list-") {
-        "lower-alpha" | "lower-latin" | "loweralpha" => Some("a"),
-        "upper-alpha" | "upper-latin" | "upperalpha" => Some("A"),
-        "lower-roman" | "lowerroman" => Some("i"),
-        "upper-roman" | "upperroman" => Some("I"),
-        "decimal" => Some("1"),
-        _ => None,
-    });
+    let styled = node
+        .layout()
+        .and_then(|it| if let Layout::Numbered(style) = it { Some(style) } else { None });
+    let named = styled
+        .or_else(|| node.classes().find_map(|it| style::numbering(it.trim_start_matches("list-"))));
     named.or(node.attr(Attr::Type).filter(|it| matches!(*it, "1" | "a" | "A" | "i" | "I")))
 }
 

@@ -44,6 +44,7 @@ pub(super) fn render(
         renderer.title(title);
     }
     renderer.node(page.dom.root())?;
+    renderer.name_omitted(&selection.omitted.names);
     let Renderer { writer: Writer { out: content, .. }, written, structure, links, .. } = renderer;
     let Places { anchors, definitions, .. } = Places::new(page, selection, written, &content);
     let structure = structure.count_in_chars(&content);
@@ -66,6 +67,8 @@ struct Renderer<'r> {
     list_depth: usize,
     /// What the item that comes next is counted as.
     numeral: Option<String>,
+    /// Those of the items around it.
+    outer_numerals: Vec<String>,
     links_are_plain: bool,
     /// The page is the `srcdoc` of a frame in another.
     is_framed: bool,
@@ -91,6 +94,7 @@ impl<'r> Renderer<'r> {
             visited: 0,
             list_depth: 0,
             numeral: None,
+            outer_numerals: Vec::new(),
             links_are_plain: false,
             is_framed: false,
         }

@@ -7,6 +7,7 @@ use super::writer::{Context, Gap};
 use crate::Error;
 use crate::html::dom::Node;
 use crate::html::table::{Grid, Slot};
+use crate::html::view::Role;
 use crate::markup::LONGEST_REPEAT;
 
 impl<'r> Renderer<'r> {
@@ -50,7 +51,11 @@ impl<'r> Renderer<'r> {
         let strikes = self.page.is_struck(cell) || self.page.is_struck(cell.parent());
         let mark = if strikes { "~~" } else { "" };
         self.writer.open_mark(mark, mark);
-        self.children(cell)?;
+        if self.page.role(cell) == Role::Link {
+            self.link(cell)?
+        } else {
+            self.children(cell)?
+        }
         self.writer.close_mark();
         Ok(())
     }

@@ -9,6 +9,7 @@ use crate::html::attr::Attr;
 use crate::html::dom::{Node, NodeId};
 use crate::html::text;
 use crate::html::view::{Role, View};
+use crate::html::vocabulary::shops::BUY_LABELS;
 
 /// What a formula counts for, as its copies' text says nothing about its length.
 const FORMULA: &str = "formula";
@@ -36,6 +37,13 @@ pub(super) struct TextBlock {
     pub line_breaks: f32,
     /// Images since the block before.
     pub images: f32,
+    pub prices: f32,
+    /// Lists of options and buttons to choose from.
+    pub choices: f32,
+    /// Values from outside the text, such as a field's or a rating.
+    pub values: f32,
+    /// Whether it is the label of a button to buy.
+    pub is_buy_button: bool,
 }
 
 #[derive(Default)]
@@ -116,6 +124,9 @@ impl Cutter<'_> {
     fn visit(&mut self, node: Node<'_>, mut within: Within) {
         let role = self.page.role(node);
         let cuts = role.is_block() && !within.whole;
+        if !cuts {
+            self.count_controls(node);
+        }
         match role {
             Role::Skip => return,
             _ if self.blocks.all.len() > self.most => return,
@@ -132,6 +143,7 @@ impl Cutter<'_> {
         }
         if cuts {
             self.cut(node.id);
+            self.count_controls(node);
             within.owner = node.id;
             within.whole = matches!(role, Role::CodeBlock | Role::Table) || self.is_menu(node);
         } else if role.is_block() || matches!(role, Role::LineBreak | Role::Link | Role::Control) {
@@ -152,6 +164,11 @@ impl Cutter<'_> {
         if cuts {
             self.cut(node.end());
         }
+    }
+
+    fn count_controls(&mut self, node: Node<'_>) {
+        self.block.choices += f32::from(self.page.is_choice(node));
+        self.block.values += f32::from(self.page.is_value(node));
     }
 
     /// Whether `node` is a list with nothing in it but links of a few words each.
@@ -221,6 +238,9 @@ impl Cutter<'_> {
         block.images += self.images.len() as f32;
         if block.length > 0.0 {
             self.images.clear();
+            block.prices = self.page.prices_in(block.extent.clone()).len() as f32;
+            block.is_buy_button =
+                BUY_LABELS.has(self.blocks.text[block.text.clone()].trim_ascii_end());
             self.blocks.all.push(block);
         } else {
             let next = self.blocks.all.len();

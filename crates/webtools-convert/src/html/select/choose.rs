@@ -1,22 +1,21 @@
 //! From scores to a first choice of blocks.
 
-use super::kinds::Kind;
 use super::layout::Layout;
 use super::surroundings::Surroundings;
 use crate::html::attr::Attr;
 use crate::html::metadata::Genre;
+use crate::html::vocabulary::Kind;
 
 /// How much more a lost word counts than a needless one, as the β² of an F-score.
 const RECALL_WEIGHT: f32 = 1.7;
 /// Bytes of text that make a story rather than a question.
 const STORY: f32 = 1000.0;
 
-/// Whether to keep each block.
-pub(super) fn choose(layout: &Layout<'_>, near: &Surroundings, scores: &mut [f32]) -> Vec<bool> {
+/// Corrects the scores, and gives the one that a block must reach to be kept.
+pub(super) fn threshold(layout: &Layout<'_>, near: &Surroundings, scores: &mut [f32]) -> f32 {
     rule_out_overlays(layout, scores);
     weigh_comments(layout, near, scores);
-    let threshold = threshold(layout, scores);
-    scores.iter().map(|&score| score >= threshold).collect()
+    best_threshold(layout, scores)
 }
 
 /// Dialogs and consent notices can hold more prose than the page below them.
@@ -67,7 +66,7 @@ fn weigh_comments(layout: &Layout<'_>, near: &Surroundings, scores: &mut [f32]) 
 
 /// The score down to which keeping blocks raises the page's expected F-score. It is lower on a page
 /// where nothing is sure, so doubt keeps more.
-fn threshold(layout: &Layout<'_>, scores: &[f32]) -> f32 {
+fn best_threshold(layout: &Layout<'_>, scores: &[f32]) -> f32 {
     let lengths = layout.blocks.all.iter().map(|block| block.length);
     let mut ranked: Vec<_> = scores.iter().copied().zip(lengths).collect();
     ranked.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));

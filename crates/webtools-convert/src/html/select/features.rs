@@ -3,14 +3,15 @@
 use std::ops::Range;
 
 use super::columns::{Columns, Sums, ratio};
-use super::kinds::{KINDS, Kind};
 use super::layout::{Container, Layout};
 use super::model::Model;
+use super::records::Record;
 use super::signs::{Ending, Signs};
 use super::surroundings::Surroundings;
 use super::words;
 use crate::html::metadata::Genre;
 use crate::html::view::Role;
+use crate::html::vocabulary::{KINDS, Kind};
 
 /// For each block, the sum of `value` over the blocks that have the same entry in `firsts`.
 pub(super) fn group_sums(firsts: &[usize], value: impl Fn(usize) -> f32) -> Vec<f32> {
@@ -29,7 +30,7 @@ fn windows(block: usize, reach: usize, count: usize) -> [Range<usize>; 2] {
 pub(super) fn describe(layout: &Layout<'_>, near: &Surroundings, model: &Model) -> Columns {
     let blocks = &layout.blocks.all;
     let each = || 0..blocks.len();
-    let signs: Vec<_> = each().map(|block| Signs::of(layout.blocks.text(block))).collect();
+    let signs = &near.signs[..];
     let wording: Vec<_> = each().map(|block| wording(layout.blocks.text(block), model)).collect();
     let is_prose =
         |it: usize| blocks[it].length >= 80.0 && signs[it].stops + signs[it].commas > 0.0;
@@ -41,7 +42,15 @@ pub(super) fn describe(layout: &Layout<'_>, near: &Surroundings, model: &Model) 
         linked: Sums::new(blocks.iter().map(|block| block.linked)),
         prose: Sums::new(prose),
         worded: Sums::new(each().map(|it| wording[it] * blocks[it].length)),
-        prices: Sums::new(signs.iter().map(|signs| f32::from(signs.has_price))),
+        prices: Sums::new(blocks.iter().map(|it| it.prices.min(1.0))),
+        facts: Sums::new(each().map(|it| {
+            f32::from(
+                signs[it].quantities > 0.0
+                    && !is_prose(it)
+                    && blocks[it].linked < blocks[it].length,
+            )
+        })),
+        buttons: Sums::new(blocks.iter().map(|it| f32::from(it.is_buy_button))),
         images: Sums::new(blocks.iter().map(|block| block.images)),
         signs,
         wording,
@@ -51,6 +60,8 @@ pub(super) fn describe(layout: &Layout<'_>, near: &Surroundings, model: &Model) 
     describer.neighbours();
     describer.containers();
     describer.likeness();
+    describer.records();
+    describer.facts();
     describer.position();
     describer.page();
     describer.columns
@@ -69,7 +80,7 @@ struct Describer<'d> {
     layout: &'d Layout<'d>,
     near: &'d Surroundings,
     columns: Columns,
-    signs: Vec<Signs>,
+    signs: &'d [Signs],
     wording: Vec<f32>,
     linked: Sums,
     /// Unlinked text in blocks that read as sentences.
@@ -77,6 +88,10 @@ struct Describer<'d> {
     /// `wording`, by length.
     worded: Sums,
     prices: Sums,
+    /// Blocks that state a quantity, and are neither prose nor a link.
+    facts: Sums,
+    /// Buttons to buy.
+    buttons: Sums,
     images: Sums,
 }
 
@@ -100,7 +115,11 @@ impl Describer<'_> {
         columns.add("commas", |it| signs[it].commas / blocks[it].length);
         columns.add("digits", |it| signs[it].digits / blocks[it].length);
         columns.add("capitals", |it| signs[it].capitals / signs[it].words);
-        columns.add("price", |it| f32::from(signs[it].has_price));
+        columns.add("price", |it| blocks[it].prices.min(2.0));
+        columns.add("figures", |it| signs[it].figures);
+        columns.add("quantities", |it| signs[it].quantities);
+        columns.add("choices", |it| blocks[it].choices);
+        columns.add("values", |it| blocks[it].values);
         columns.add("wording", |it| wording[it]);
         columns.add("title match", |it| layout.title_match[it]);
         columns.add("dividers", |it| signs[it].dividers / signs[it].words);
@@ -176,7 +195,7 @@ impl Describer<'_> {
     }
 
     fn likeness(&mut self) {
-        let Self { layout, near, columns, linked, prose, prices, images, wording, .. } = self;
+        let Self { layout, near, columns, prose, wording, .. } = self;
         let (blocks, length) = (&layout.blocks.all, &layout.length);
         let count = group_sums(&near.first_alike, |_| 1.0);
         let total = group_sums(&near.first_alike, |it| blocks[it].length);
@@ -207,14 +226,40 @@ impl Describer<'_> {
         columns.add("container copies", |it| {
             repeats.per(length, &layout.containers[near.containers[1][it]].blocks)
         });
-        let card = |block| &layout.containers[layout.home(block).repeated];
-        let in_card = |block, value: f32| if card(block).node == 0 { 0.0 } else { 0.25 + value };
-        columns.add("cards", |it| card(it).twins);
-        columns.add("card length", |it| in_card(it, length.over(&card(it).blocks)));
-        columns.add("card linked", |it| in_card(it, linked.per(length, &card(it).blocks)));
-        columns.add("card prices", |it| in_card(it, prices.over(&card(it).blocks)));
-        columns.add("card images", |it| in_card(it, images.over(&card(it).blocks)));
-        columns.add("cards share", |it| in_card(it, layout.containers[card(it).parent].share));
+    }
+
+    fn records(&mut self) {
+        let Self { layout, near, columns, linked, prices, images, .. } = self;
+        let (records, length) = (&near.records, &layout.length);
+        let mut add = |name, value: &dyn Fn(&Record) -> f32| {
+            columns.paint(name, records.all.iter().map(|it| (it.blocks.clone(), 0.25 + value(it))));
+        };
+        let set_length = |set| records.members(set).map(|it| length.over(&it.blocks)).sum::<f32>();
+        let set_shares: Vec<_> =
+            (0..records.sets.len()).map(|set| set_length(set) / length.total()).collect();
+        add("records", &|it| records.sets[it.set].len() as f32);
+        add("record length", &|it| length.over(&it.blocks));
+        add("record blocks", &|it| it.blocks.len() as f32);
+        add("record linked", &|it| linked.per(length, &it.blocks));
+        add("record prices", &|it| prices.over(&it.blocks));
+        add("record images", &|it| images.over(&it.blocks));
+        add("records share", &|it| set_shares[it.set]);
+    }
+
+    /// A buy box, a recipe's ingredients and a list of specifications have many facts and no prose.
+    fn facts(&mut self) {
+        let Self { layout, near, columns, prices, facts, buttons, .. } = self;
+        let count = layout.blocks.len();
+        let range =
+            |nth: usize, block: usize| &layout.containers[near.containers[nth][block]].blocks;
+        let density = |range: &Range<usize>| facts.over(range) / range.len() as f32;
+        columns.add("container facts", |it| density(range(1, it)));
+        columns.add("section facts", |it| density(&near.sections[it]));
+        columns
+            .add("window buttons", |it| buttons.over(&(it.saturating_sub(10)..count.min(it + 10))));
+        let title = layout.title.unwrap_or(0);
+        columns.add("prices since title", |it| prices.over(&(0..it)) - prices.over(&(0..title)));
+        columns.add("page buttons", |_| buttons.total());
     }
 
     fn position(&mut self) {

@@ -8,13 +8,13 @@ use foldhash::{HashMap, HashSet};
 
 use super::blocks::Blocks;
 use super::columns::{Sums, ratio};
-use super::kinds::{Kind, Kinds};
 use super::model::{Model, Tally};
 use super::words;
 use crate::html::dom::{Node, NodeId};
-use crate::html::metadata::{self, Genre};
+use crate::html::metadata::{self, Genre, Subject};
 use crate::html::text;
 use crate::html::view::{Role, View};
+use crate::html::vocabulary::{Kind, Kinds};
 
 /// An element in which some block starts.
 #[derive(Clone, Default)]
@@ -39,8 +39,6 @@ pub(super) struct Container {
     pub path: u64,
     /// How many of its siblings, itself included, share its path.
     pub twins: f32,
-    /// The nearest container, from this one up, that is one of three or more twins.
-    pub repeated: usize,
 }
 
 pub(super) struct Layout<'p> {
@@ -65,11 +63,12 @@ pub(super) struct Layout<'p> {
 
 impl<'p> Layout<'p> {
     pub(super) fn new(
-        page: &'p View<'p>,
+        subject: &Subject<'p>,
         blocks: &'p Blocks,
         title: Option<&str>,
         model: &'p Model,
     ) -> Self {
+        let page = subject.page;
         let length = Sums::new(blocks.all.iter().map(|block| block.length));
         let (containers, homes, title_match, summary_match) = Default::default();
         let genre = metadata::genre(page.dom);
@@ -81,14 +80,14 @@ impl<'p> Layout<'p> {
             homes,
             length,
             genre,
-            title: None,
+            title: subject.headline.map(|it| blocks.at(it).start).filter(|&it| it < blocks.len()),
             title_match,
             summary_match,
             opening: None,
         };
         layout.find_containers();
         layout.count_twins();
-        layout.find_title(title.unwrap_or_default());
+        layout.match_title(title.unwrap_or_default());
         layout.find_opening();
         layout
     }
@@ -120,6 +119,22 @@ impl<'p> Layout<'p> {
         indices.into_iter().rev().map(|index| &self.containers[index])
     }
 
+    /// Every container around a block, innermost first.
+    pub(super) fn holders(&self, block: usize) -> impl Iterator<Item = &Container> {
+        std::iter::successors(Some(self.home(block)), |it| {
+            (it.node > 0).then(|| &self.containers[it.parent])
+        })
+    }
+
+    /// Whether a block is in a part of one of these kinds. A part with the title in it is the page itself.
+    pub(super) fn is_in(&self, block: usize, kinds: &[Kind]) -> bool {
+        self.holders(block).any(|it| self.is_part(it, kinds))
+    }
+
+    pub(super) fn is_part(&self, container: &Container, kinds: &[Kind]) -> bool {
+        container.kinds.has_any(kinds) && !container.blocks.contains(&self.title.unwrap_or(0))
+    }
+
     /// The containers that are `wanted` and not inside another such.
     pub(super) fn outermost(&self, wanted: impl Fn(&Container) -> bool) -> Vec<&Container> {
         let mut found: Vec<&Container> = Vec::new();
@@ -140,21 +155,14 @@ impl<'p> Layout<'p> {
         let inner = inner.filter(|&it| {
             !it.is_text() && self.page.role(it) != Role::Skip && self.page.has_text(it)
         });
-        let outer = std::iter::successors(Some(self.home(block)), |it| {
-            (it.node > 0).then(|| &self.containers[it.parent])
-        });
-        let outer = outer.take_while(|it| {
+        let outer = self.holders(block).take_while(|it| {
             it.blocks.len() == 1
                 || (it.blocks.len() <= FEW
                     && it.blocks.start == block
                     && !it.kinds.has_any(&[Kind::Post, Kind::Comments]))
         });
-        let kinds = inner.map(|it| self.kinds_of(it)).chain(outer.map(|it| it.kinds));
-        kinds.fold(Kinds::default(), Kinds::union)
-    }
-
-    pub(super) fn kinds_of(&self, element: Node<'_>) -> Kinds {
-        words::names(element).map(|name| self.model.tally(name)).sum::<Tally>().kinds
+        let kinds = inner.map(Node::kinds).chain(outer.map(|it| it.kinds));
+        kinds.collect()
     }
 
     /// The posts of a thread.
@@ -198,7 +206,7 @@ impl<'p> Layout<'p> {
         parent: usize,
         blocks: Range<usize>,
     ) -> Container {
-        let (kinds, own_weight) = (names.kinds, ratio(names.weight, names.words.sqrt()));
+        let (kinds, own_weight) = (node.kinds(), ratio(names.weight, names.words.sqrt()));
         let outer = &self.containers[parent];
         let share = ratio(self.length.over(&blocks), self.length.total());
         // Classes such as `post-123` differ between twins only in their digits.
@@ -226,35 +234,23 @@ impl<'p> Layout<'p> {
             *counts.entry((container.parent, container.path)).or_default() += 1.0;
         }
         for index in 1..self.containers.len() {
-            let Container { parent, path, ref blocks, .. } = self.containers[index];
+            let Container { parent, path, .. } = self.containers[index];
             let twins = counts[&(parent, path)];
-            let is_repeated = twins >= 3.0 && blocks.len() > 1;
-            let repeated = if is_repeated { index } else { self.containers[parent].repeated };
-            (self.containers[index].twins, self.containers[index].repeated) = (twins, repeated);
+            self.containers[index].twins = twins;
         }
     }
 
-    fn find_title(&mut self, declared: &str) {
+    fn match_title(&mut self, declared: &str) {
         let declared_words: HashSet<_> = text::hashes(declared).collect();
-        let mut best = 0.5;
         for block in 0..self.blocks.len() {
-            let (text, level) = (self.blocks.text(block), self.heading_level(block));
-            let could_be_title =
-                level.is_some() || (declared.len() / 3..=declared.len()).contains(&text.len());
+            let text = self.blocks.text(block);
+            let could_be_title = self.heading_level(block).is_some()
+                || (declared.len() / 3..=declared.len()).contains(&text.len());
             let (mut own, mut shared) = (0.0, 0.0);
             for word in text::hashes(if could_be_title { text } else { "" }) {
                 (own, shared) = (own + 1.0, shared + f32::from(declared_words.contains(&word)));
             }
             self.title_match.push(ratio(shared, own));
-            let likeness = ratio(2.0 * shared, own + declared_words.len() as f32);
-            let score = match level {
-                Some(1) => likeness + 0.6,
-                Some(_) => likeness,
-                None => likeness * 0.7,
-            };
-            if score > best {
-                (best, self.title) = (score, Some(block));
-            }
         }
     }
 

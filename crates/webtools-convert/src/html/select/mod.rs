@@ -7,10 +7,11 @@ mod blocks;
 mod choose;
 mod columns;
 mod features;
-mod kinds;
 mod layout;
 mod model;
 mod network;
+mod omitted;
+mod records;
 mod rules;
 mod signs;
 mod surroundings;
@@ -22,19 +23,20 @@ mod words;
 use self::blocks::Blocks;
 use self::layout::Layout;
 pub(super) use self::model::Model;
+use self::omitted::Omitted;
 use self::rules::Choice;
 use self::surroundings::Surroundings;
 use super::attr::Attr;
 use super::dom::{Node, NodeId};
+use super::metadata::Subject;
 use super::view::{Role, View};
 use crate::{Error, Input};
 
 /// A block's features take a kilobyte. A page with more blocks is a book or a listing, and only
 /// its declared menus and footers are dropped.
 const MOST_BLOCKS: usize = 50_000;
-/// A note says that much was left out when dropped prose is over this many bytes, and over half
-/// the length of what was kept.
-const MUCH: f32 = 1000.0;
+/// About two paragraphs.
+const LITTLE_TEXT: f32 = 1000.0;
 
 /// What a node is, where the page shows that only by a frame or a place.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,7 +53,9 @@ pub(super) struct Selection {
     labels: Vec<(NodeId, Label)>,
     /// A title to write first, as no kept heading gives it.
     pub missing_title: Option<String>,
-    pub left_out_much: bool,
+    pub omitted: Omitted,
+    /// Whether a notice says that the rest of the page is for subscribers.
+    pub has_paywall: bool,
 }
 
 impl Selection {
@@ -79,51 +83,65 @@ impl Selection {
 
 /// Chooses with `model`, or else with the embedded one.
 pub(super) fn main_content(
-    page: &View<'_>,
+    subject: &Subject<'_>,
     title: Option<&str>,
     model: Option<&Model>,
     input: &Input<'_>,
 ) -> Result<Selection, Error> {
+    let page = subject.page;
     let Some(blocks) = Blocks::new(page, MOST_BLOCKS).filter(|blocks| blocks.len() > 0) else {
         return Ok(Selection::without_chrome(page));
     };
     let model = model.unwrap_or_else(|| &model::SHIPPED);
-    let layout = Layout::new(page, &blocks, title, model);
+    let layout = Layout::new(subject, &blocks, title, model);
     let near = Surroundings::new(&layout);
     let columns = features::describe(&layout, &near, model);
     input.checkpoint()?;
     let mut scores = model.network.predict(&columns, &near.groups(&layout));
-    let kept = choose::choose(&layout, &near, &mut scores);
+    let threshold = choose::threshold(&layout, &near, &mut scores);
+    let kept: Vec<_> = scores.iter().map(|&score| score >= threshold).collect();
     let posts = thread::posts(&layout, &kept);
     let mut choice = Choice {
         layout: &layout,
         near: &near,
         scores: &scores,
+        threshold,
         posts: &posts,
         is_rendered: input.rendered,
         kept,
         labels: Vec::new(),
+        has_paywall: false,
     };
     choice.apply_rules();
-    let Choice { kept, labels, .. } = choice;
+    let Choice { kept, labels, has_paywall, .. } = choice;
 
     let has_title = layout.title.is_some_and(|title| kept[title]);
     Ok(Selection {
-        kept: kept_nodes(&layout, &kept),
+        kept: kept_nodes(&layout, &near, &kept),
         labels,
         missing_title: title.filter(|_| !has_title).map(str::to_owned),
-        left_out_much: left_out_much(&layout, &kept),
+        omitted: Omitted::new(&layout, &near, &kept),
+        has_paywall,
     })
 }
 
 /// The nodes to render. Whatever holds no block of its own goes with the block that it stands in.
-fn kept_nodes(layout: &Layout<'_>, kept: &[bool]) -> Vec<bool> {
+fn kept_nodes(layout: &Layout<'_>, near: &Surroundings, kept: &[bool]) -> Vec<bool> {
     let (page, blocks) = (layout.page, layout.blocks);
     let mut nodes = vec![false; page.dom.len()];
     for (block, _) in blocks.all.iter().zip(kept).filter(|(_, kept)| **kept) {
         nodes[block.extent.clone()].fill(true);
     }
+    let mut pictured = None;
     for &(picture, next) in &blocks.pictures {
+        // One picture of a thing for sale is enough, and its card may hold a gallery.
+        let card = (next < blocks.len())
+            .then(|| near.records.of(next))
+            .flatten()
+            .filter(|it| it.blocks.clone().any(|it| blocks.all[it].prices > 0.0));
+        if card.is_some_and(|it| pictured.replace(it.container) == Some(it.container)) {
+            continue;
+        }
         let Some(before) = next.checked_sub(1).filter(|&before| kept[before]) else { continue };
         // A picture may also end the text that it belongs to, alone or in a paragraph of its own.
         let body = layout.owner(before).parent().id;
@@ -139,8 +157,8 @@ fn kept_nodes(layout: &Layout<'_>, kept: &[bool]) -> Vec<bool> {
         let is_beside = |block: usize| {
             kept.get(block) == Some(&true) && layout.owner(block).parent().contains(frame.id)
         };
-        let is_subject =
-            kept_length < MUCH && !frame.ancestors().any(|it| is_chrome(it) || it.tag() == "aside");
+        let is_subject = kept_length < LITTLE_TEXT
+            && !frame.ancestors().any(|it| is_chrome(it) || it.tag() == "aside");
         let is_between = next > 0 && kept[next - 1] && kept.get(next) == Some(&true);
         nodes[frame.id] |= is_subject || is_between || is_beside(next.wrapping_sub(1));
     }
@@ -148,19 +166,6 @@ fn kept_nodes(layout: &Layout<'_>, kept: &[bool]) -> Vec<bool> {
         nodes[page.dom.node(id).parent().id] |= nodes[id];
     }
     nodes
-}
-
-fn left_out_much(layout: &Layout<'_>, kept: &[bool]) -> bool {
-    let (mut kept_text, mut dropped_prose) = (0.0, 0.0);
-    for (block, &kept) in layout.blocks.all.iter().zip(kept) {
-        let unlinked = block.length - block.linked;
-        if kept {
-            kept_text += block.length;
-        } else if unlinked >= 60.0 {
-            dropped_prose += unlinked;
-        }
-    }
-    dropped_prose > MUCH.max(kept_text / 2.0)
 }
 
 /// A part that the page itself declares to be no content.

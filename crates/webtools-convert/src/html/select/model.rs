@@ -9,7 +9,6 @@ use foldhash::HashMap;
 use foldhash::quality::FixedState;
 use serde::Deserialize;
 
-use super::kinds::{KINDS, Kinds};
 use super::network::Scorer;
 use super::words::Name;
 
@@ -21,23 +20,15 @@ pub(super) static SHIPPED: LazyLock<Model> = LazyLock::new(|| {
 });
 
 pub(in crate::html) struct Model {
-    markup: HashMap<u64, Meaning>,
+    markup: HashMap<u64, f32>,
     text: HashMap<u64, f32>,
     pub(super) network: Scorer,
-}
-
-/// What a word of markup says.
-#[derive(Clone, Copy, Default)]
-struct Meaning {
-    weight: f32,
-    kinds: Kinds,
 }
 
 /// What some words of markup say together.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Tally {
     pub weight: f32,
-    pub kinds: Kinds,
     pub words: f32,
 }
 
@@ -45,7 +36,7 @@ impl std::iter::Sum for Tally {
     fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
         tallies.fold(Self::default(), |sum, it| Self {
             weight: sum.weight + it.weight,
-            kinds: sum.kinds.union(it.kinds),
+
             words: sum.words + it.words,
         })
     }
@@ -65,9 +56,8 @@ impl Model {
     pub(super) fn tally(&self, name: Name<'_>) -> Tally {
         let mut tally = Tally::default();
         name.words(|word| {
-            let Meaning { weight, kinds } =
-                self.markup.get(&key(word)).copied().unwrap_or_default();
-            tally = [tally, Tally { weight, kinds, words: 1.0 }].into_iter().sum();
+            tally.weight += self.markup.get(&key(word)).copied().unwrap_or_default();
+            tally.words += 1.0;
         });
         tally
     }
@@ -82,13 +72,7 @@ impl Model {
         }
         let Stored { markup, text, network } = serde_json::from_str(json)?;
         let scaled = |(word, weight): (String, f32)| (key(word.as_bytes()), weight * UNIT);
-        let meaning = |(word, weight)| (word, Meaning { weight, kinds: Kinds::default() });
-        let mut markup: HashMap<_, _> = markup.into_iter().map(scaled).map(meaning).collect();
-        for &(kind, _, words) in KINDS {
-            for word in words.split(' ') {
-                markup.entry(key(word.as_bytes())).or_default().kinds.insert(kind);
-            }
-        }
-        Ok(Self { markup, text: text.into_iter().map(scaled).collect(), network })
+        let [markup, text] = [markup, text].map(|it| it.into_iter().map(scaled).collect());
+        Ok(Self { markup, text, network })
     }
 }

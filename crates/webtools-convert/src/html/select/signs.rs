@@ -1,6 +1,7 @@
-//! What the characters of a block say about it: sentences, figures, a price, how it ends.
+//! What the characters of a block say about it: sentences, figures, quantities, how it ends.
 
 use crate::html::text::{count, is_currency};
+use crate::html::vocabulary::shops::UNITS;
 
 /// How a block ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,12 +22,14 @@ pub(super) struct Signs {
     pub capitals: f32,
     /// Bars, slashes, bullets and colons, which part the fields of a byline, a trail or a credit.
     pub dividers: f32,
-    pub has_price: bool,
+    /// Numbers of two digits or more.
+    pub figures: f32,
+    /// Numbers with a unit or a currency.
+    pub quantities: f32,
+    /// Whether it is a short label and a number, as in `Width: 30`.
+    pub is_field: bool,
     pub ending: Ending,
 }
-
-/// In bytes. A longer text only mentions a price.
-const LONGEST_PRICE_TAG: usize = 80;
 
 impl Signs {
     pub(super) fn of(text: &str) -> Self {
@@ -38,13 +41,37 @@ impl Signs {
             digits,
             capitals: count(text, |byte| byte.is_ascii_uppercase()),
             dividers: count(text, |byte| matches!(byte, b'|' | b'/' | b':' | b'>')),
-            has_price: digits > 0.0 && is_price_tag(text),
+            figures: 0.0,
+            quantities: 0.0,
+            is_field: digits > 0.0 && is_field(text),
             ending: ending(text),
         };
+        if digits > 0.0 {
+            signs.count_numbers(text);
+        }
         if !text.is_ascii() {
             text.chars().filter(|c| !c.is_ascii()).for_each(|c| signs.count_wide(c));
         }
         signs
+    }
+
+    fn count_numbers(&mut self, text: &str) {
+        /// The numbers of a long text are counted by its start.
+        const LONGEST: usize = 400;
+        let mut rest = &text[..text.floor_char_boundary(LONGEST)];
+        while let Some(start) = rest.bytes().position(|it| it.is_ascii_digit()) {
+            let (before, number) = rest.split_at(start);
+            let length =
+                number.bytes().position(|it| !it.is_ascii_digit() && !b".,:".contains(&it));
+            let (number, after) = number.split_at(length.unwrap_or(number.len()));
+            let unit = after.strip_prefix([' ', '\u{a0}']).unwrap_or(after);
+            let word = unit.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+            let has_sign = before.trim_end().ends_with(is_currency)
+                || unit.starts_with(|c| is_currency(c) || "%°″".contains(c));
+            self.figures += f32::from(number.trim_end_matches(['.', ',', ':']).len() > 1);
+            self.quantities += f32::from(has_sign || UNITS.has(word));
+            rest = after;
+        }
     }
 
     fn count_wide(&mut self, c: char) {
@@ -60,8 +87,15 @@ impl Signs {
     }
 }
 
-pub(super) fn is_price_tag(text: &str) -> bool {
-    text.len() < LONGEST_PRICE_TAG && text.contains(is_currency) && text.contains(char::is_numeric)
+fn is_field(text: &str) -> bool {
+    const LONGEST: usize = 60;
+    let is_value = |value: &str| {
+        value.trim_start_matches([' ', '(', '+']).starts_with(|c: char| c.is_ascii_digit())
+    };
+    text.len() <= LONGEST
+        && text
+            .split_once([':', '：'])
+            .is_some_and(|(label, value)| label.ends_with(char::is_alphabetic) && is_value(value))
 }
 
 fn ending(text: &str) -> Ending {

@@ -1,4 +1,4 @@
-//! The sets of blocks that a block is judged with: its containers, its section and its likes.
+//! The sets of blocks that a block is judged with: its containers, its section, its record and its likes.
 
 use std::hash::Hash;
 use std::ops::Range;
@@ -7,6 +7,8 @@ use foldhash::HashMap;
 
 use super::layout::Layout;
 use super::network::Groups;
+use super::records::Records;
+use super::signs::Signs;
 
 pub(super) struct Surroundings {
     /// For each block: the three narrowest containers that it shares with others, then the
@@ -20,6 +22,8 @@ pub(super) struct Surroundings {
     pub first_alike: Vec<usize>,
     /// For each block, the first that has the same text.
     pub first_copy: Vec<usize>,
+    pub records: Records,
+    pub signs: Vec<Signs>,
 }
 
 impl Surroundings {
@@ -47,7 +51,9 @@ impl Surroundings {
         }
         let first_alike = firsts((0..count).map(|block| layout.home(block).path));
         let first_copy = firsts((0..count).map(|block| layout.blocks.text(block)));
-        Self { containers, headings, sections, first_alike, first_copy }
+        let records = Records::new(layout, &first_alike);
+        let signs = (0..count).map(|block| Signs::of(layout.blocks.text(block))).collect();
+        Self { containers, headings, sections, first_alike, first_copy, records, signs }
     }
 
     pub(super) fn groups(&self, layout: &Layout<'_>) -> Groups {
@@ -55,6 +61,10 @@ impl Surroundings {
             firsts(self.containers[0].iter()),
             firsts(self.containers[3].iter()),
             self.first_alike.clone(),
+            firsts(
+                (0..self.sections.len())
+                    .map(|it| self.records.of(it).map(|record| record.container).ok_or(it)),
+            ),
             self.sections.iter().map(|section| section.start).collect(),
             vec![0; self.sections.len()],
         ];

@@ -7,11 +7,11 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::kinds::Kind;
 use super::layout::{Container, Layout};
 use crate::html::attr::Attr;
 use crate::html::metadata::Genre;
 use crate::html::view::Role;
+use crate::html::vocabulary::Kind;
 
 /// The length of "Posted by", a name and a date with its time.
 pub(super) const LONGEST_BYLINE: f32 = 100.0;
@@ -105,7 +105,7 @@ pub(super) fn evidence_of_name(layout: &Layout<'_>, block: usize) -> Option<u8> 
         own.emphasised == own.length && own.length < LONGEST_BYLINE / 4.0 && opens_post();
     let evidence = 2 * u8::from(links_to_member)
         + 2 * u8::from(kinds.has(Kind::Name))
-        + u8::from(kinds.has(Kind::Author) || is_prominent);
+        + u8::from(kinds.has(Kind::Member) || is_prominent);
     Some(evidence.saturating_sub(2 * u8::from(kinds.has(Kind::Standing))))
 }
 

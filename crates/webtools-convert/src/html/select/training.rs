@@ -85,10 +85,12 @@ impl Model {
         input: &Input<'_>,
         read: impl FnOnce(&Layout<'_>) -> T,
     ) -> Result<T, Error> {
-        with_page(html, input, |page, _| {
+        with_page(html, input, |subject, _| {
+            let page = subject.page;
             let title = metadata::title(page);
             let blocks = Blocks::new(page, MOST_BLOCKS).filter(|blocks| blocks.len() > 0);
-            let layout = blocks.as_ref().map(|it| Layout::new(page, it, title.as_deref(), &self.0));
+            let layout =
+                blocks.as_ref().map(|it| Layout::new(subject, it, title.as_deref(), &self.0));
             Ok(layout.as_ref().map(read).unwrap_or_default())
         })
     }

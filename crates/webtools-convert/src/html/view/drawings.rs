@@ -38,20 +38,20 @@ fn labels(svg: Node<'_>) -> impl Iterator<Item = String> {
     let mut tokens = Scanner::new(if has_labels { source } else { "" }, true);
     let is_label = |name: &str| matches!(name, "text" | "foreignobject");
     let next = move || {
-        let opens = |it: &Token<'_>| matches!(it, Token::Start(tag) if is_label(&tag.name) && !tag.self_closing);
+        let opens = |it: &Token<'_>| matches!(it, Token::Start(it) if is_label(it.tag.name) && !it.self_closing);
         tokens.find(opens)?;
         let mut label = String::new();
         while let Some(token) = tokens.next() {
             match token {
                 Token::Text(text) => label.push_str(&htmlize::unescape(text)),
                 Token::Literal(text) => label.push_str(text),
-                Token::End(name) if is_label(&name) => break,
-                Token::Start(tag)
-                    if matches!(&*tag.name, "style" | "title") && !tag.self_closing =>
+                Token::End(tag) if is_label(tag.name) => break,
+                Token::Start(it)
+                    if matches!(it.tag.name, "style" | "title") && !it.self_closing =>
                 {
-                    tokens.raw_text(&tag.name);
+                    tokens.raw_text(it.tag.name);
                 }
-                Token::Start(tag) if matches!(&*tag.name, "tspan" | "br" | "p" | "div") => {
+                Token::Start(it) if matches!(it.tag.name, "tspan" | "br" | "p" | "div") => {
                     label.push(' ')
                 }
                 _ => {}

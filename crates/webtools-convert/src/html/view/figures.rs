@@ -8,6 +8,7 @@ use crate::html::attr::Attr;
 use crate::html::dom::Node;
 use crate::html::hints::Hints;
 use crate::html::text::is_currency;
+use crate::html::vocabulary::Kind;
 
 /// In bytes: `,99 EUR`, or a citation's key.
 const LONGEST_PART: usize = 12;
@@ -130,8 +131,10 @@ impl<'d> Figure<'_, 'd> {
             whole_at + 1 < at || unit.len() < text.len() || number.ends_with(['.', ',']);
 
         let is_named = seam.opened().any(|it| it.is(Hints::CENTS));
-        let is_smaller = seam.opened().any(|it| matches!(it.tag(), "sup" | "sub" | "small"));
-        let in_price = seam.parent().and_ancestors().take(WRAPPERS).any(|it| it.is(Hints::PRICE));
+        let is_smaller = seam
+            .opened()
+            .any(|it| matches!(it.tag(), "sup" | "sub" | "small") || it.is(Hints::RAISED));
+        let in_price = seam.parent().and_ancestors().take(WRAPPERS).any(|it| it.is_a(Kind::Price));
         let has_own_sign = self.pieces[..whole_at].last().is_some_and(|it| is_sign(it.text));
         let has_sign = has_own_sign
             || whole[..whole.len() - number.len()].trim_end().ends_with(is_currency)

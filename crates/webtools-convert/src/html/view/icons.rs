@@ -1,4 +1,4 @@
-//! Whether an icon is a tick or a cross: by its name, or else by its shape.
+//! Whether an icon is a tick, a cross or an arrow: by its name, or else by its shape.
 
 use svg::node::element::path::{Command, Data, Position};
 
@@ -6,6 +6,7 @@ use crate::html::attr::Attr;
 use crate::html::dom::Node;
 use crate::html::hints::Hints;
 use crate::html::parse::every_attribute;
+use crate::html::text::name_words;
 
 /// In bytes. A larger drawing is no tick.
 const LARGEST_DRAWING: usize = 3000;
@@ -29,8 +30,31 @@ impl Sign {
 
 /// Tracing a shape is slow, so it is only done where an icon is `likely` to be a sign.
 pub(super) fn sign(icon: Node<'_>, likely: bool) -> Option<Sign> {
-    let source =
-        icon.attr(Attr::Source).filter(|it| it.len() <= LARGEST_DRAWING).unwrap_or_default();
+    names(icon).find_map(named).or_else(|| drawn(if likely { source(icon) } else { "" }))
+}
+
+/// The arrow that an icon's name makes it.
+pub(super) fn direction(icon: Node<'_>) -> Option<&'static str> {
+    let mut arrow = None;
+    for name in names(icon).filter(|it| !it.contains("thumb") && !it.contains("vote")) {
+        name_words(name, |word| match word {
+            b"up" | b"upward" | b"increase" | b"rise" | b"gain" => arrow = arrow.or(Some("▲")),
+            b"down" | b"downward" | b"decrease" | b"fall" | b"loss" => arrow = arrow.or(Some("▼")),
+            _ => {}
+        });
+    }
+    // One icon may serve for both directions, turned over by a class.
+    let is_turned = icon.classes().any(|it| it.ends_with("rotate-180"));
+    arrow.map(|it| if (it == "▲") != is_turned { "▲" } else { "▼" })
+}
+
+fn source(icon: Node<'_>) -> &str {
+    icon.attr(Attr::Source).filter(|it| it.len() <= LARGEST_DRAWING).unwrap_or_default()
+}
+
+/// All that an icon is called: by its attributes, its symbol, its file and its classes.
+fn names(icon: Node<'_>) -> impl Iterator<Item = &str> {
+    let source = source(icon);
     let file = |name| icon.attr(name).filter(|it| !it.starts_with("data:")).and_then(file_name);
     let ligature =
         icon.is(Hints::LIGATURE).then(|| icon.descendants().map(Node::text)).into_iter().flatten();
@@ -39,7 +63,7 @@ pub(super) fn sign(icon: Node<'_>, likely: bool) -> Option<Sign> {
         .filter_map(|(.., address)| address.rsplit('#').next());
     let title = source.split_once("<title>").and_then(|(_, it)| it.split('<').next());
     let names = [Attr::Icon, Attr::Name, Attr::Component, Attr::Alt, Attr::AriaLabel, Attr::Title];
-    let names = names.into_iter().filter_map(|name| icon.attr(name)).chain(title);
+    let names = names.into_iter().filter_map(move |name| icon.attr(name)).chain(title);
     let names = names
         .chain(ligature.map(|it| if it.trim() == "clear" { "cross" } else { it }))
         .chain(symbols)
@@ -48,7 +72,7 @@ pub(super) fn sign(icon: Node<'_>, likely: bool) -> Option<Sign> {
     let classes = icon.classes().filter(|it| {
         !it.contains(':') && !it.ends_with(|c: char| c.is_ascii_digit()) || it.contains("check")
     });
-    names.chain(classes).find_map(named).or_else(|| drawn(if likely { source } else { "" }))
+    names.chain(classes)
 }
 
 fn file_name(address: &str) -> Option<&str> {
@@ -69,7 +93,7 @@ fn named(name: &str) -> Option<Sign> {
         hints if hints.contains(Hints::CROSS) => Some(Sign::Cross),
         hints if hints.contains(Hints::TICK) => Some(Sign::Tick),
         hints if hints.contains(Hints::DASH) => Some(Sign::Dash),
-        _ if name.trim() == "true" => Some(Sign::Tick),
+        _ if matches!(name.trim(), "true" | "Available" | "available") => Some(Sign::Tick),
         _ if matches!(name.trim(), "false" | "ClearIcon") => Some(Sign::Cross),
         _ => None,
     }
@@ -113,7 +137,7 @@ fn lines(source: &str) -> Vec<(Point, Point)> {
     let (mut lines, mut ends) = (Vec::new(), [None; 4]);
     for (tag, name, value) in every_attribute(source) {
         let end = ["x1", "y1", "x2", "y2"].iter().position(|it| *it == name);
-        match (&*tag, name, end) {
+        match (tag, name, end) {
             ("path", "d", _) => trace(value, &mut lines),
             ("polyline" | "polygon", "points", _) => trace(&format!("M{value}"), &mut lines),
             ("line", _, Some(end)) => ends[end] = value.parse().ok(),

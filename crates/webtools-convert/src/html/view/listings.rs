@@ -61,6 +61,17 @@ pub(super) fn is_copy_button(button: Node<'_>) -> bool {
         })
 }
 
+/// Whether a link in a `<pre>` stands outside its `<code>`, as one that runs the example does.
+pub(super) fn is_beside_code(link: Node<'_>) -> bool {
+    let listing = link.parent();
+    listing.tag() == "pre"
+        && listing.children().take(8).all(|it| {
+            matches!(it.tag(), "a" | "code" | "button")
+                || (it.is_text() && it.text().trim().is_empty())
+        })
+        && listing.children().take(8).any(|it| it.tag() == "code")
+}
+
 /// A column of line numbers, or one line's number.
 pub(in crate::html) fn is_gutter(node: Node<'_>) -> bool {
     let has_pre = |cell: Node<'_>| cell.descendants().any(|it| it.tag() == "pre");

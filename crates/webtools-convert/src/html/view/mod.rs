@@ -2,25 +2,33 @@
 //!
 //! Selection and rendering both work from a [`View`], so they cannot disagree. It is made in
 //! passes. The first gives each node its [`roles`]. The others put into words what a style sheet
-//! would show: [`spoken`] labels, [`figures`] in parts, [`seams`] between elements, [`struck`]
-//! prices and the ticks and crosses of [`verdicts`].
+//! would show: [`spoken`] labels, [`figures`] in parts, [`seams`] between elements, [`prices`]
+//! that are struck, [`stars`], the ticks and crosses of [`verdicts`], and the values in [`controls`]
+//! and [`attributes`].
 
+mod attributes;
+mod controls;
 mod drawings;
 mod figures;
+mod grids;
 mod icons;
 pub(super) mod listings;
 mod pieces;
+mod prices;
 mod roles;
 mod seams;
 mod spoken;
-mod struck;
+mod stars;
 pub(super) mod tables;
 mod tabs;
 mod verdicts;
 mod visibility;
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
+pub(super) use self::prices::Price;
 pub(super) use self::roles::Role;
 use self::tables::Join;
 pub(super) use self::visibility::Hidden;
@@ -35,6 +43,10 @@ bitflags::bitflags! {
         const STRUCK = 1 << 2;
         const NOTE_MARK = 1 << 3;
         const CELL = 1 << 4;
+        /// A list of options, or one of a few buttons to choose from.
+        const CHOICE = 1 << 5;
+        /// Says a value that the page holds outside its text.
+        const VALUE = 1 << 6;
     }
 }
 
@@ -50,10 +62,16 @@ pub(super) struct View<'d> {
     pub joins: Vec<Join<'d>>,
     /// The outermost elements that a script could show.
     pub hidden: Vec<Node<'d>>,
+    /// The dialogs that are read, each with the control that opens it.
+    pub dialogs: Vec<(Node<'d>, Node<'d>)>,
+    /// The cells of each table that is made with CSS grid, by row.
+    pub grids: HashMap<NodeId, Vec<Vec<Node<'d>>>>,
+    /// In document order.
+    prices: Vec<Price<'d>>,
 }
 
 impl<'d> View<'d> {
-    pub(super) fn new(dom: &'d Dom<'d>, hidden: Hidden<'_>) -> Self {
+    pub(super) fn new(dom: &'d Dom<'d>, hidden: Hidden<'d>) -> Self {
         let mut view = Self {
             dom,
             roles: vec![Role::Skip; dom.len()],
@@ -62,6 +80,9 @@ impl<'d> View<'d> {
             tabs: HashMap::default(),
             joins: Vec::new(),
             hidden: Vec::new(),
+            dialogs: Vec::new(),
+            grids: HashMap::default(),
+            prices: Vec::new(),
         };
         let found = roles::assign(&mut view, hidden);
         view.tabs = tabs::pair(&found.tab_parts);
@@ -70,10 +91,15 @@ impl<'d> View<'d> {
         }
         spoken::show(&mut view, &found.labels);
         tables::read(&mut view, &found.tables);
+        grids::read(&mut view, &found.grids);
+        controls::read(&mut view, &found.controls);
+        stars::read(&mut view, &found.stars);
+        attributes::read(&mut view, &found.labelled);
         let mut pieces = pieces::of(&view);
+        attributes::finish_counters(&mut view, &pieces);
         figures::join(&mut view, &mut pieces);
         seams::part(&mut view, &pieces);
-        struck::strike(&mut view, &pieces, &found.labels);
+        view.prices = prices::read(&mut view, &pieces, &found.labels);
         verdicts::write(&mut view, &found.verdicts);
         view
     }
@@ -100,6 +126,22 @@ impl<'d> View<'d> {
     /// Whether a link is the mark of a footnote or a reference.
     pub(super) fn is_note_mark(&self, link: Node<'_>) -> bool {
         self.has(link, Flags::NOTE_MARK)
+    }
+
+    /// Whether an element is a list of options, or one of a few buttons to choose from.
+    pub(super) fn is_choice(&self, node: Node<'_>) -> bool {
+        self.has(node, Flags::CHOICE)
+    }
+
+    /// Whether a node says a value that the page holds outside its text, such as a field's or a rating.
+    pub(super) fn is_value(&self, node: Node<'_>) -> bool {
+        self.has(node, Flags::VALUE)
+    }
+
+    /// The prices that start among some nodes.
+    pub(super) fn prices_in(&self, nodes: Range<NodeId>) -> &[Price<'d>] {
+        let place = |id| self.prices.partition_point(|it| it.parts.0.id < id);
+        &self.prices[place(nodes.start)..place(nodes.end.max(nodes.start))]
     }
 
     /// How `table` is one half of another, if it is.

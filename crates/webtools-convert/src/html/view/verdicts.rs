@@ -1,12 +1,13 @@
-//! Yes and no, where a page only draws them: ticks, crosses, stars and the items that a plan lacks.
+//! Yes and no, where a page only draws them: ticks, crosses, arrows and the items that a plan lacks.
 
 use super::icons::{self, Sign};
 use super::{Flags, Role, View, one_line, spoken};
 use crate::html::attr::Attr;
 use crate::html::dom::Node;
 use crate::html::hints::Hints;
+use crate::html::vocabulary::Kind;
 
-/// In nodes: a feature of a plan with its icons and its tooltip, or five stars.
+/// In nodes: a feature of a plan with its icons and its tooltip.
 const LARGEST_ITEM: usize = 48;
 
 /// An icon outside a table, and the text that it is about.
@@ -25,8 +26,8 @@ pub(super) fn write<'d>(view: &mut View<'d>, candidates: &[Node<'d>]) {
             || !view.text(node).is_empty()
         {
             continue;
-        } else if let Some(rating) = rating(view, node) {
-            view.say(node, format!(" {rating} "));
+        } else if let Some(arrow) = arrow(view, node) {
+            view.say(node, format!(" {arrow} "));
         } else if !node.is(Hints::LIGATURE) && view.has_text(node) {
             items.push(node);
         } else if let Some(cell) = view.cell_of(node) {
@@ -42,20 +43,24 @@ pub(super) fn write<'d>(view: &mut View<'d>, candidates: &[Node<'d>]) {
     items.into_iter().for_each(|item| exclude(view, item));
 }
 
-/// The label of a row of stars, such as "4.5 out of 5".
-fn rating<'d>(view: &View<'d>, node: Node<'d>) -> Option<String> {
-    let label = node.decoded(Attr::AriaLabel).or_else(|| node.decoded(Attr::Title))?;
-    let words = label.to_lowercase();
-    let is_rating = label.len() <= 60
-        && label.contains(|c: char| c.is_ascii_digit())
-        && ["star", "rating", "rated", "out of"].iter().any(|word| words.contains(word));
-    // Stars that are pressed to give a rating come in whole numbers.
-    let is_average =
-        label.split('.').skip(1).any(|it| it.starts_with(|c: char| c.is_ascii_digit()));
-    let is_input =
-        !is_average && node.and_ancestors().take(3).any(|it| view.role(it) == Role::Control);
-    (is_rating && !is_input && !view.line(node).contains(char::is_alphanumeric))
-        .then(|| one_line(&label))
+/// The arrow beside a figure that says which way it went.
+fn arrow<'d>(view: &View<'d>, icon: Node<'d>) -> Option<&'static str> {
+    /// In nodes: an icon, a figure and their wrappers.
+    const LARGEST_CHANGE: usize = 10;
+    let is_drawn = view.role(icon) == Role::Image || icon.size() == 1 || icon.is(Hints::LIGATURE);
+    let is_words = |it: &Node<'_>| !icon.contains(it.id);
+    let mut holders =
+        icon.ancestors().take(3).take_while(|it| is_drawn && it.size() <= LARGEST_CHANGE);
+    let change = holders.find(|&it| view.texts(it).any(|it| is_words(&it)))?;
+    // An arrow beside a bare count is a button for voting, or opens a menu.
+    let is_in_cell = view.cell_of(icon).is_some_and(|it| it.tag() != "th");
+    (is_in_cell || change.descendants().any(|it| it.text().contains('%'))).then_some(())?;
+    let text: String = view.texts(change).filter(is_words).map(|it| view.text(it).trim()).collect();
+    let is_figure = text.contains(|c: char| c.is_ascii_digit())
+        && text.chars().filter(|c| c.is_alphabetic()).count() <= 3;
+
+    let is_clickable = || icon.ancestors().take(3).any(|it| view.role(it) == Role::Control);
+    (is_figure && !is_clickable()).then(|| icons::direction(icon))?
 }
 
 fn fill_cell<'d>(view: &mut View<'d>, cell: Node<'d>, icon: Node<'d>) {
@@ -181,7 +186,7 @@ fn attach<'d>(view: &mut View<'d>, verdicts: &[Verdict<'d>]) {
 }
 
 fn in_plan(item: Node<'_>) -> bool {
-    item.ancestors().take(4).any(|it| it.is(Hints::PLAN))
+    item.ancestors().take(4).any(|it| it.is_a(Kind::Plan))
 }
 
 /// Marks an item that its class says is not on offer, among others that are.

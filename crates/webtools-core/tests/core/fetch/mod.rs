@@ -22,6 +22,7 @@ mod redirects;
 mod rendering;
 mod sharing;
 mod sql;
+mod style_sheets;
 mod transport;
 mod versions;
 mod within_site;

@@ -2,7 +2,7 @@
 
 use super::{Choice, FURNITURE};
 use crate::html::select::features::group_sums;
-use crate::html::select::kinds::Kind;
+use crate::html::vocabulary::Kind;
 
 const DISTRACTIONS: [Kind; 3] = [Kind::Related, Kind::Consent, Kind::Slides];
 

@@ -3,12 +3,9 @@
 use foldhash::HashSet;
 
 use super::{Choice, FURNITURE, PHRASE};
-use crate::html::attr::Attr;
-use crate::html::metadata::Genre;
-use crate::html::select::kinds::Kind;
 use crate::html::select::layout::Container;
-use crate::html::select::signs::is_price_tag;
 use crate::html::view::Role;
+use crate::html::vocabulary::Kind;
 
 /// A note or a warning that directly follows kept text is kept, though it be marked up as an aside.
 pub(super) fn keep_callouts(choice: &mut Choice<'_>) {
@@ -57,7 +54,11 @@ pub(super) fn keep_structures(choice: &mut Choice<'_>) {
             Role::CodeBlock | Role::Diagram => before || after || in_text[index],
             // A table of links is a menu, unless the text goes on after it.
             Role::Table => {
-                (before && after) || (in_text[index] && block.linked * 2.0 < block.length)
+                let has_header =
+                    || layout.owner(index).descendants().take(8).any(|it| it.tag() == "th");
+                let is_data = block.linked * 2.0 < block.length
+                    || (block.linked < block.length && has_header());
+                (before && after) || (in_text[index] && is_data)
             }
             _ => (in_text[index] || (before && after)) && block.linked == 0.0 && is_formula(),
         };
@@ -120,70 +121,4 @@ fn is_credit(caption: &str) -> bool {
             || lower.starts_with('©')
             || lower.contains("getty")
             || lower.starts_with("photo by"))
-}
-
-/// One price must not stand for all those beside it, such as the price from before a sale. Nor
-/// should a product go without its own.
-pub(super) fn keep_prices(choice: &mut Choice<'_>) {
-    /// A product's price follows its name within a rating, a brand and a few badges.
-    const BELOW_TITLE: usize = 8;
-    let layout = choice.layout;
-    let is_price = |it: usize| is_price_tag(layout.blocks.text(it));
-    if let Some(title) = layout.title.filter(|_| layout.genre != Genre::Article) {
-        let is_own =
-            |it: usize| layout.home(it).repeated == 0 && layout.kinds_in(it).has(Kind::Price);
-        let own = choice
-            .blocks()
-            .skip(title + 1)
-            .take(BELOW_TITLE)
-            .find(|&it| is_price(it) && is_own(it));
-        own.inspect(|&own| choice.kept[own] = true);
-    }
-    let forwards = (1..choice.kept.len()).map(|it| (it - 1, it));
-    for (from, to) in forwards.clone().chain(forwards.rev().map(|(before, it)| (it, before))) {
-        let is_same_card = layout.home(from).repeated == layout.home(to).repeated;
-        if choice.kept[from] && !choice.kept[to] && is_same_card && is_price(from) && is_price(to) {
-            choice.kept[to] = true;
-        }
-    }
-}
-
-/// A footnote or a reference is kept if its mark is.
-pub(super) fn keep_notes(choice: &mut Choice<'_>) {
-    /// A mark that leads to more blocks than this leads to a section, and not to a note.
-    const LONGEST_NOTE: usize = 12;
-    let (layout, page) = (choice.layout, choice.layout.page);
-    let kept = choice.blocks().filter(|&it| choice.kept[it]);
-    let nodes =
-        kept.flat_map(|it| layout.blocks.all[it].extent.clone()).map(|id| page.dom.node(id));
-    let marks: Vec<_> =
-        nodes.filter(|&it| page.is_note_mark(it) || page.role(it) == Role::Superscript).collect();
-    let Some(first) = marks.first() else { return };
-    let targets: HashSet<_> =
-        marks.iter().filter_map(|it| Some(it.attr(Attr::Href)?.split_once('#')?.1)).collect();
-    let later =
-        (first.id..page.dom.len()).map(|id| page.dom.node(id)).filter(|_| !targets.is_empty());
-    for note in later.filter(|it| {
-        [Attr::Id, Attr::Name]
-            .iter()
-            .any(|&name| it.attr(name).is_some_and(|id| targets.contains(id)))
-    }) {
-        let mut blocks = layout.blocks.at(note);
-        // The target may be only the note's number, with its text in the next cell or definition.
-        blocks.end += usize::from(
-            layout.length.over(&blocks) < PHRASE / 3.0 && blocks.end < choice.kept.len(),
-        );
-        if blocks.len() <= LONGEST_NOTE {
-            choice.keep(&blocks);
-        }
-    }
-    // Marks that are no links cannot say which notes are theirs.
-    let is_notes = |it: &Container| {
-        it.kinds.has(Kind::Notes)
-            && it.node > first.id
-            && page.role(page.dom.node(it.node)).is_block()
-    };
-    for part in layout.outermost(is_notes).into_iter().filter(|_| targets.is_empty()) {
-        choice.keep(&part.blocks);
-    }
 }

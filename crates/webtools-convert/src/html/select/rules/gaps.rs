@@ -1,7 +1,6 @@
 //! Rules that close the gaps in kept text.
 
 use super::Choice;
-use crate::html::select::features::group_sums;
 use crate::html::view::Role;
 
 /// A block that scores less than this is dropped even from among kept ones. Advertisements' labels
@@ -20,21 +19,6 @@ pub(super) fn fill_holes(choice: &mut Choice<'_>) {
         let is_inside = spans[groups[block]].as_ref().is_some_and(|span| span.contains(&block));
         let is_text = || matches!(layout.owner(block).tag(), "p" | "li" | "dt" | "dd");
         kept[block] |= is_inside && scores[block] > HOPELESS && is_text();
-    }
-}
-
-/// Where most blocks of one build are kept, such as the replies of a thread, so are the others.
-pub(super) fn complete_likes(choice: &mut Choice<'_>) {
-    /// Fewer may be alike by chance.
-    const FEWEST: f32 = 4.0;
-    /// A clear majority, so that a near tie in a row of teasers does not bring in the rest.
-    const MOST: f32 = 0.6;
-    let Choice { layout, near, scores, kept, .. } = choice;
-    let all = group_sums(&near.first_alike, |_| 1.0);
-    let chosen = group_sums(&near.first_alike, |it| f32::from(kept[it]));
-    for block in 0..kept.len() {
-        let is_usual = chosen[block] >= FEWEST && chosen[block] >= MOST * all[block];
-        kept[block] |= is_usual && scores[block] > HOPELESS && layout.home(block).repeated > 0;
     }
 }
 

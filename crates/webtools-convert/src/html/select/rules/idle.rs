@@ -2,8 +2,8 @@
 
 use super::{Choice, PHRASE};
 use crate::html::code;
-use crate::html::select::kinds::Kind;
 use crate::html::view::Role;
+use crate::html::vocabulary::Kind;
 
 /// Pages repeat text for other screen sizes, in carousels and in quotes. A manual repeats itself on
 /// purpose, and so does a card that says what the card before it said.

@@ -3,26 +3,29 @@
 
 mod apps;
 mod belongings;
+mod facts;
 mod gaps;
 mod idle;
+mod notices;
 mod posts;
+mod records;
 mod short_pages;
 
 use std::ops::Range;
 
 use super::Label;
 use super::columns::Sums;
-use super::kinds::Kind;
 use super::layout::{Container, Layout};
 use super::surroundings::Surroundings;
 use super::thread::Post;
 use crate::html::dom::NodeId;
+use crate::html::vocabulary::Kind;
 
 /// Each rule sees what those above it have done.
 const RULES: &[fn(&mut Choice<'_>)] = &[
     // First the run of the text is made whole.
     gaps::fill_holes,
-    gaps::complete_likes,
+    records::judge_together,
     posts::complete_posts,
     short_pages::complete_reference,
     belongings::keep_callouts,
@@ -32,9 +35,11 @@ const RULES: &[fn(&mut Choice<'_>)] = &[
     apps::keep_whole_view,
     belongings::keep_structures,
     belongings::keep_captions,
-    belongings::keep_prices,
-    belongings::keep_notes,
+    facts::keep_facts,
+    notices::keep_notices,
+    notices::keep_notes,
     posts::keep_bylines,
+    records::keep_whole,
     gaps::keep_lists_whole,
     // Headings go last, as they follow their sections.
     gaps::keep_headings,
@@ -64,10 +69,13 @@ pub(super) struct Choice<'c> {
     pub layout: &'c Layout<'c>,
     pub near: &'c Surroundings,
     pub scores: &'c [f32],
+    /// The score that kept a block at first.
+    pub threshold: f32,
     pub posts: &'c [Post<'c>],
     pub is_rendered: bool,
     pub kept: Vec<bool>,
     pub labels: Vec<(NodeId, Label)>,
+    pub has_paywall: bool,
 }
 
 impl<'c> Choice<'c> {

@@ -6,9 +6,9 @@ use super::{Choice, PARAGRAPH, PHRASE};
 use crate::html::attr::Attr;
 use crate::html::metadata::Genre;
 use crate::html::select::Label;
-use crate::html::select::kinds::Kind;
 use crate::html::select::layout::{Container, Layout};
 use crate::html::select::thread::{LONGEST_BYLINE, Post, evidence_of_name, says_something};
+use crate::html::vocabulary::Kind;
 
 /// Every post of a thread is kept, as far as it is built like a kept paragraph such as the question.
 pub(super) fn complete_posts(choice: &mut Choice<'_>) {
@@ -34,7 +34,9 @@ pub(super) fn keep_bylines(choice: &mut Choice<'_>) {
     let posts: Vec<_> =
         choice.posts.iter().filter(|it| says_something(layout, it, &choice.kept)).collect();
     if posts.len() < 2 {
-        return;
+        let comments: Vec<_> =
+            posts.iter().flat_map(|post| comments_on(choice, post.part)).collect();
+        return comments.into_iter().for_each(|comment| keep_comment(choice, comment));
     }
     for &Post { part, names } in &posts {
         names.iter().for_each(|&name| choice.kept[name] = true);
@@ -53,9 +55,8 @@ pub(super) fn keep_bylines(choice: &mut Choice<'_>) {
             .filter(|it| it.node >= part.node && it.blocks.len() * 2 > part.blocks.len());
         let mut nodes =
             inner.map(|it| layout.page.dom.node(it.node)).flat_map(|it| [it, it.parent()]);
-        let is_accepted = nodes.any(|it| {
-            it.attr_is(Attr::ItemProp, "acceptedAnswer") || layout.kinds_of(it).has(Kind::Accepted)
-        });
+        let is_accepted =
+            nodes.any(|it| it.attr_is(Attr::ItemProp, "acceptedAnswer") || it.is_a(Kind::Accepted));
         let first = part.blocks.clone().find(|&it| choice.kept[it]);
         if is_accepted {
             choice.labels.push((part.node, Label::AcceptedAnswer));
@@ -82,7 +83,9 @@ fn comments_on<'c>(choice: &Choice<'c>, post: &Container) -> Vec<&'c Container> 
         return Vec::new();
     };
     let is_comment = |it: &&Container| {
-        let is_item = it.twins >= 2.0 || layout.page.dom.node(it.node).tag() == "li";
+        let node = layout.page.dom.node(it.node);
+        let is_item =
+            it.twins >= 2.0 || node.tag() == "li" || node.attr_is(Attr::ItemProp, "comment");
         is_item && it.kinds.has(Kind::Comments) && it.blocks.start > body && it.node > post.node
     };
     let mut comments: Vec<_> =
@@ -102,7 +105,7 @@ fn keep_comment(choice: &mut Choice<'_>, comment: &Container) {
         comment
             .blocks
             .clone()
-            .for_each(|it| choice.kept[it] |= is_said(it) || layout.kinds_in(it).has(Kind::Author));
+            .for_each(|it| choice.kept[it] |= is_said(it) || layout.kinds_in(it).has(Kind::Member));
         keep_fields(choice, comment.blocks.clone(), 1);
     }
 }

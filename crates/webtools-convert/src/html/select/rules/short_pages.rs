@@ -2,8 +2,8 @@
 
 use super::{Choice, FURNITURE};
 use crate::html::metadata::Genre;
-use crate::html::select::kinds::Kind;
 use crate::html::view::Role;
+use crate::html::vocabulary::Kind;
 
 /// A page with less content than this, about two paragraphs, may be only the preface to its links.
 const PREFACE: f32 = 1000.0;

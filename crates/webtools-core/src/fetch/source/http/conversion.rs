@@ -77,6 +77,7 @@ impl HttpSource {
         check_readable(body.kind(), body.bytes(), body.format, self.converter())?;
         body.deadline = context.deadline.at().into_std();
         body.resources = Some(ResourceLoader::new(&self.downloader, context.clone()));
+        body.style_sheets.clone_from(&self.style_sheets);
         let has_raw_form = body.format != Format::Raw
             && !matches!(body.kind(), Kind::Document | Kind::Archive | Kind::Binary);
         let (may_be_partial, span) =

@@ -23,7 +23,7 @@ use redirects::Downloaded;
 pub use renderer::{RenderRequest, Rendered, Renderer};
 
 use super::{FetchRequest, FetchSource, Fetched};
-use crate::converter::Converter;
+use crate::converter::{Converter, StyleSheets};
 use crate::deadline::within_deadline;
 use crate::error::FetchError;
 use crate::fetch::page::Page;
@@ -42,6 +42,7 @@ pub struct HttpSource {
     pub(crate) browser: Option<Arc<dyn Renderer>>,
     pub(crate) readers: Arc<[Box<dyn Reader>]>,
     pub(crate) backoffs: Backoffs,
+    pub(crate) style_sheets: Option<Arc<StyleSheets>>,
 }
 
 impl HttpSource {

@@ -1,29 +1,29 @@
-//! Prices that a style sheet strikes through, which would otherwise read as current.
+//! The amounts of money on a page, and which of them are struck through.
 
 use super::pieces::{Gap, Piece};
 use super::{Flags, Role, View};
-use crate::html::dom::{Dom, Node};
+use crate::html::dom::Node;
 use crate::html::hints::Hints;
+use crate::html::money::{self, Money};
 use crate::html::text::is_currency;
+use crate::html::vocabulary::{Kind, Kinds};
 
 /// In bytes: "Regular price: US$ 1,299.00".
-const LONGEST_TAG: usize = 32;
+const LONGEST_TAG: usize = 40;
 /// How far above its text the elements of one price reach, and how many nodes they hold.
 const WRAPPERS: usize = 3;
 const LARGEST_PRICE: usize = 24;
-/// The most rules of a page's own style sheets that are tried on each price.
-const MOST_RULES: usize = 64;
 
 /// An amount of money.
 #[derive(Clone, Copy)]
-struct Price<'d> {
+pub(in crate::html) struct Price<'d> {
     /// Its first and its last text.
-    parts: (Node<'d>, Node<'d>),
+    pub parts: (Node<'d>, Node<'d>),
     /// The largest element that holds it and no other figure.
-    outer: Node<'d>,
-    amount: f64,
+    pub outer: Node<'d>,
+    pub money: Money,
     /// What those elements and the words in them say of it.
-    hints: Hints,
+    pub kinds: Kinds,
 }
 
 impl<'d> Price<'d> {
@@ -32,17 +32,21 @@ impl<'d> Price<'d> {
     }
 }
 
-pub(super) fn strike<'d>(view: &mut View<'d>, pieces: &[Piece<'d>], labels: &[Node<'d>]) {
+/// Finds the prices, in document order, and strikes those that are no longer asked.
+pub(super) fn read<'d>(
+    view: &mut View<'d>,
+    pieces: &[Piece<'d>],
+    labels: &[Node<'d>],
+) -> Vec<Price<'d>> {
     let figures = pieces.chunk_by(|_, next| next.gap == Gap::Joined);
     let figures: Vec<_> =
         figures.filter(|parts| parts.iter().any(|it| has_digit(it.text))).collect();
     let mut prices: Vec<_> =
         (0..figures.len()).filter_map(|at| price(view, &figures, at)).collect();
     add_spoken_prices(view, &mut prices, labels);
-    let rules = if prices.is_empty() { Vec::new() } else { striking_selectors(view.dom) };
+    // A name such as `price--strike-highlight` may only say how a struck price would look in it.
     let is_styled = |price: &Price<'d>| {
-        let is_struck = |it| view.is_struck(it) || rules.iter().any(|rule| matches(rule, it));
-        price.hints.contains(Hints::STRIKE) || price.wrappers().any(is_struck)
+        price.wrappers().any(|it| view.is_struck(it)) || price.parts.0.parent().is(Hints::STRIKE)
     };
     let is_styled: Vec<_> = prices.iter().map(is_styled).collect();
     for (at, price) in prices.iter().enumerate() {
@@ -57,6 +61,7 @@ pub(super) fn strike<'d>(view: &mut View<'d>, pieces: &[Piece<'d>], labels: &[No
             }
         }
     }
+    prices
 }
 
 fn has_digit(text: &str) -> bool {
@@ -75,22 +80,25 @@ fn price<'d>(view: &View<'d>, figures: &[&[Piece<'d>]], at: usize) -> Option<Pri
         it.size() <= LARGEST_PRICE && !others.iter().flatten().any(|&id| it.contains(id))
     };
     let wrappers = || parts.0.ancestors().take(WRAPPERS).take_while(is_own);
-    let hints: Hints = wrappers().map(Node::hints).collect();
+    let kinds: Kinds = wrappers().map(Node::kinds).collect();
     let outer = wrappers().last().unwrap_or(parts.0);
     let has_sign = outer
         .and_descendants()
         .any(|it| it.text().len() <= LONGEST_TAG && it.text().contains(is_currency));
     let is_count = figures[at][0].text.starts_with('(');
-    if !has_sign && (is_count || !hints.contains(Hints::PRICE)) {
+    let is_named = kinds.has(Kind::Price) || outer.is_within(1, Kind::Price);
+    if !has_sign && (is_count || !is_named) {
         return None;
     }
     let own: String = figures[at].iter().map(|it| view.text(it.node).trim()).collect();
     let words = Some(view.line(outer)).filter(|it| it.len() <= 2 * LONGEST_TAG);
-    Some(Price {
+    let words = words.as_ref().unwrap_or(&own);
+    let money = money::in_text(words).or_else(|| money::in_text(&own))?;
+    (has_sign || kinds.has(Kind::Price) || money.currency.is_some()).then(|| Price {
         parts,
         outer,
-        amount: amount(&own)?,
-        hints: hints | said_of(words.as_ref().unwrap_or(&own)),
+        money,
+        kinds: kinds.union(said_of(words)),
     })
 }
 
@@ -102,14 +110,14 @@ fn add_spoken_prices<'d>(view: &View<'d>, prices: &mut Vec<Price<'d>>, labels: &
         if view.role(label) == Role::Text && line.contains(is_currency) {
             let is_own = |&it: &Node<'d>| it.size() <= LARGEST_PRICE && view.line(it) == line;
             let wrappers = || label.and_ancestors().take(WRAPPERS).take_while(is_own);
-            let hints = wrappers().map(Node::hints).collect::<Hints>() | said_of(&line);
+            let kinds = wrappers().map(Node::kinds).collect::<Kinds>().union(said_of(&line));
             let (parts, outer) = ((label, label), wrappers().last().unwrap_or(label));
-            spoken.extend(amount(&line).map(|amount| Price { parts, outer, amount, hints }));
+            spoken.extend(money::in_text(&line).map(|money| Price { parts, outer, money, kinds }));
         } else if line.len() <= LONGEST_TAG && !has_digit(&line) {
             let next = prices.partition_point(|it| it.parts.0.id < label.id);
             let follows = |it: &&mut Price<'_>| it.parts.0.id <= label.end() + 2 * WRAPPERS;
             if let Some(price) = prices.get_mut(next).filter(follows) {
-                price.hints |= said_of(&line);
+                price.kinds = price.kinds.union(said_of(&line));
             }
         }
     }
@@ -118,10 +126,17 @@ fn add_spoken_prices<'d>(view: &View<'d>, prices: &mut Vec<Price<'d>>, labels: &
 }
 
 /// What the words around an amount say of it.
-fn said_of(line: &str) -> Hints {
-    let is_rate = line.contains('/') || line.contains(" off");
-    let of_prices = Hints::FORMER | Hints::REGULAR | Hints::CURRENT | Hints::OTHER_AMOUNT;
-    Hints::of_name(line) & of_prices | if is_rate { Hints::OTHER_AMOUNT } else { Hints::empty() }
+fn said_of(line: &str) -> Kinds {
+    let (named, mut kinds) = (Kinds::of_name(line), Kinds::default());
+    for kind in [Kind::Former, Kind::Regular, Kind::Current, Kind::OtherAmount] {
+        if named.has(kind) {
+            kinds.insert(kind);
+        }
+    }
+    if line.contains('/') || line.contains(" off") {
+        kinds.insert(Kind::OtherAmount);
+    }
+    kinds
 }
 
 /// Whether `new` is what `old` has been reduced to. A name alone is not enough, as shops call their
@@ -134,56 +149,10 @@ fn replaces<'d>(view: &View<'d>, new: &Price<'d>, old: &Price<'d>) -> bool {
     let parts = |it: Node<'_>| view.role(it) == Role::Item || matches!(it.tag(), "article" | "tr");
     let is_beside = second.outer.id.saturating_sub(first.outer.end()) <= LARGEST_PRICE / 2
         && !edges(first.parts.0, second.outer).chain(edges(second.parts.0, first.outer)).any(parts);
-    let is_comparable = !new.hints.intersects(Hints::FORMER | Hints::STRIKE)
-        && new.hints.contains(Hints::OTHER_AMOUNT) == old.hints.contains(Hints::OTHER_AMOUNT);
-    let is_named = old.hints.contains(Hints::FORMER)
-        || (old.hints.contains(Hints::REGULAR) && new.hints.contains(Hints::CURRENT));
-    is_named && is_beside && is_comparable && new.amount < old.amount && new.amount > 0.0
-}
-
-/// The one number in `text`, whichever mark parts its thousands.
-fn amount(text: &str) -> Option<f64> {
-    let is_digit = |c: char| c.is_ascii_digit();
-    let number = &text[text.find(is_digit)?..=text.rfind(is_digit)?];
-    if text.contains('%') || !number.chars().all(|c| is_digit(c) || ".,' ".contains(c)) {
-        return None;
-    }
-    let decimals = number.rsplit_once(['.', ',']).map_or(0, |(_, it)| it.len() % 3);
-    let digits: f64 = number.replace(|c| !is_digit(c), "").parse().ok()?;
-    Some(digits / 10_f64.powi(decimals as i32))
-}
-
-/// The selectors of the page's own style sheets that strike text through and name only classes.
-fn striking_selectors<'d>(dom: &Dom<'d>) -> Vec<&'d str> {
-    let rules = dom
-        .head
-        .styles
-        .iter()
-        .filter(|it| it.contains("line-through"))
-        .flat_map(|it| it.split('}'));
-    let selectors = rules.filter_map(|rule| {
-        let (before, declarations) = rule.rsplit_once('{')?;
-        declarations.contains("line-through").then(|| before.rsplit(['{', ';', '/']).next())?
-    });
-    let is_simple = |it: &&str| {
-        it.len() < 200 && it.starts_with('.') && !it.contains([':', '[', '+', '~', '#'])
-    };
-    selectors
-        .flat_map(|it| it.split(','))
-        .map(str::trim)
-        .filter(is_simple)
-        .take(MOST_RULES)
-        .collect()
-}
-
-fn matches(selector: &str, element: Node<'_>) -> bool {
-    let fits = |compound: &str, it: Node<'_>| {
-        let mut parts = compound.split('.');
-        parts.next().is_some_and(|tag| tag.is_empty() || tag == it.tag())
-            && parts.all(|class| it.has_class(class))
-    };
-    let mut compounds = selector.rsplit([' ', '>', '\n']).filter(|it| !it.is_empty());
-    let mut ancestors = element.ancestors();
-    compounds.next().is_some_and(|own| fits(own, element))
-        && compounds.all(|compound| ancestors.any(|it| fits(compound, it)))
+    let is_former =
+        |it: &Price<'d>| it.kinds.has(Kind::Former) || it.wrappers().any(|it| it.is(Hints::STRIKE));
+    let is_comparable =
+        new.kinds.has(Kind::OtherAmount) == old.kinds.has(Kind::OtherAmount) && !is_former(new);
+    let is_named = is_former(old) || (old.kinds.has(Kind::Regular) && new.kinds.has(Kind::Current));
+    is_named && is_beside && is_comparable && new.money.amount < old.money.amount
 }

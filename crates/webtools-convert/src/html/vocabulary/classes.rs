@@ -1,13 +1,15 @@
-//! Hints from class names: a few whole names, the frameworks' patterns, and then single words.
+//! What a class name means: a few whole names, the frameworks' patterns, and then single words.
 
-use super::Hints;
+use super::{Kind, Kinds};
+use crate::html::hints::Hints;
 use crate::html::text::name_words;
 
-pub(super) fn of_class(class: &str) -> Hints {
+pub(in crate::html) fn of_class(class: &str) -> (Hints, Kinds) {
     if let Some(colon) = class.bytes().rposition(|byte| byte == b':') {
-        return of_variant(&class[..colon], &class[colon + 1..]);
+        return (of_variant(&class[..colon], &class[colon + 1..]), Kinds::default());
     }
-    of_whole_name(class).unwrap_or_else(|| of_utility(class) | of_words(class))
+    let (hints, kinds) = of_words(class);
+    (of_whole_name(class).unwrap_or_else(|| of_utility(class) | hints), kinds)
 }
 
 fn of_whole_name(class: &str) -> Option<Hints> {
@@ -33,6 +35,7 @@ fn of_whole_name(class: &str) -> Option<Hints> {
         "yes" | "true" | "available" => Hints::TICK,
         "no" | "false" => Hints::CROSS | Hints::EXCLUDED,
         "table" => Hints::TABLE,
+        _ if class.starts_with("grid-cols-") => Hints::GRID,
         _ if class.starts_with("MathJax") || class == "mjx-chtml" => Hints::RENDERING,
         _ if class.starts_with("material-icons") || class.starts_with("material-symbols") => {
             Hints::LIGATURE | Hints::ICON
@@ -86,10 +89,21 @@ fn of_utility(class: &str) -> Hints {
     hints | if shows { Hints::SHOWN_WIDE } else { Hints::empty() }
 }
 
-pub(super) fn of_words(name: &str) -> Hints {
-    let (mut hints, mut before, mut words) = (Hints::empty(), Lead::Other, 0);
+pub(in crate::html) fn of_words(name: &str) -> (Hints, Kinds) {
+    let (mut hints, mut kinds, mut before, mut words) =
+        (Hints::empty(), Kinds::default(), Lead::Other, 0);
     name_words(name, |word| {
         hints |= of_pair(before, word).unwrap_or_else(|| of_word(word));
+        match before {
+            Lead::Negation if word == b"sale" => kinds.insert(Kind::Regular),
+            Lead::Page if matches!(word, b"links" | b"numbers" | b"nav") => {
+                kinds = kinds.union(Kinds::of_word(word));
+                kinds.insert(Kind::Pager);
+            }
+            // `has-sidebar` and `no-comments` are said of a page.
+            Lead::No | Lead::Negation | Lead::Having => {}
+            _ => kinds = kinds.union(Kinds::of_word(word)),
+        }
         // In `label-visually-hidden` it is the label that is hidden, and not what has this class.
         before = if matches!(before, Lead::Having) { Lead::Other } else { Lead::of(word) };
         words += 1;
@@ -100,10 +114,10 @@ pub(super) fn of_words(name: &str) -> Hints {
         hints |= Hints::CROSS;
     }
     // Type and buttons are regular too.
-    if words > 1 && !hints.contains(Hints::PRICE) {
-        hints.remove(Hints::REGULAR);
+    if words > 1 && !kinds.has(Kind::Price) {
+        kinds.remove(Kind::Regular);
     }
-    hints
+    (hints, kinds)
 }
 
 /// A word that changes the sense of the next.
@@ -120,6 +134,8 @@ enum Lead {
     Screen,
     Visually,
     Hidden,
+    Sold,
+    Page,
     Other,
 }
 
@@ -133,6 +149,8 @@ impl Lead {
             b"line" | b"lines" | b"blob" | b"ln" | b"diff" => Self::Line,
             b"sr" | b"ally" => Self::Sr,
             b"screen" => Self::Screen,
+            b"sold" => Self::Sold,
+            b"page" => Self::Page,
             b"visually" | b"accessibly" | b"off" => Self::Visually,
             b"hidden" | b"hide" => Self::Hidden,
             _ => Self::Other,
@@ -144,13 +162,14 @@ fn of_pair(lead: Lead, word: &[u8]) -> Option<Hints> {
     Some(match (lead, word) {
         (Lead::Negation, b"included" | b"include" | b"available" | b"supported" | b"check")
         | (Lead::Negation, b"checked" | b"tick") => Hints::CROSS | Hints::EXCLUDED,
-        (Lead::Negation, b"sale") => Hints::REGULAR,
+
         (Lead::No, b"check" | b"tick" | b"icon" | b"png" | b"gif" | b"svg" | b"alt")
         | (Lead::X, b"mark" | b"circle" | b"square" | b"lg" | b"fill" | b"png" | b"svg") => {
             Hints::CROSS
         }
         (Lead::No | Lead::Negation | Lead::Having, _) => Hints::empty(),
         (Lead::Line, b"num" | b"number" | b"numbers" | b"no" | b"nr" | b"index") => Hints::GUTTER,
+        (Lead::Sold, b"out") => Hints::EXCLUDED,
         (Lead::Line, b"through") => Hints::STRUCK,
         (Lead::Line, b"new") => Hints::ADDED,
         (Lead::Line, b"old") => Hints::REMOVED,
@@ -167,13 +186,6 @@ fn of_word(word: &[u8]) -> Hints {
         b"visuallyhidden" | b"offscreen" | b"screenreader" | b"sronly" => Hints::SPOKEN,
         b"accordion" | b"accordions" | b"faq" | b"faqs" | b"spoiler" | b"collapse"
         | b"collapsed" | b"collapsible" | b"collapsable" => Hints::FOLD,
-        b"modal" | b"popup" | b"overlay" | b"lightbox" | b"cookie" | b"cookies" | b"consent"
-        | b"privacy" | b"terms" | b"drawer" => Hints::POP_UP,
-        b"article" | b"content" | b"body" | b"entry" | b"story" | b"more" | b"rest"
-        | b"remaining" => Hints::BODY,
-        b"ad" | b"ads" | b"advert" | b"advertisement" | b"adsense" | b"doubleclick"
-        | b"googlesyndication" | b"googletagmanager" | b"recaptcha" | b"hcaptcha" | b"like"
-        | b"share" | b"button" | b"tracking" | b"pixel" | b"plugins" | b"sync" => Hints::ADVERT,
         b"math" | b"maths" | b"tex" | b"latex" | b"equation" | b"formula" => Hints::MATHS,
 
         b"code" | b"source" | b"syntax" | b"highlight" | b"fragment" | b"snippet" | b"terminal"
@@ -189,17 +201,6 @@ fn of_word(word: &[u8]) -> Hints {
 
         b"strikethrough" | b"strikethru" | b"strikeout" | b"linethrough" => Hints::STRUCK,
         b"strike" | b"striked" | b"struck" | b"crossed" | b"slashed" => Hints::STRIKE,
-        b"price" | b"prices" | b"money" | b"amount" | b"cost" | b"preis" | b"prix" | b"precio" => {
-            Hints::PRICE
-        }
-        b"old" | b"was" | b"compare" | b"former" | b"previous" | b"before" | b"original"
-        | b"orig" | b"msrp" | b"rrp" | b"uvp" => Hints::FORMER,
-        b"oldprice" | b"wasprice" => Hints::FORMER | Hints::PRICE,
-        b"regular" | b"retail" | b"normal" | b"standard" | b"list" => Hints::REGULAR,
-        b"sale" | b"special" | b"now" | b"new" | b"current" | b"final" | b"discounted"
-        | b"reduced" | b"offer" => Hints::CURRENT,
-        b"save" | b"saving" | b"savings" | b"unit" | b"per" | b"shipping" | b"installment"
-        | b"installments" | b"member" | b"tax" => Hints::OTHER_AMOUNT,
         b"cent" | b"cents" | b"pence" | b"decimal" | b"decimals" | b"dec" | b"fractional"
         | b"minor" => Hints::CENTS,
         b"fraction" => Hints::CENTS | Hints::FRACTION,
@@ -217,13 +218,11 @@ fn of_word(word: &[u8]) -> Hints {
         b"excluded" | b"unavailable" | b"unsupported" | b"notincluded" => {
             Hints::CROSS | Hints::EXCLUDED
         }
-        b"disabled" | b"inactive" => Hints::EXCLUDED,
+        b"disabled" | b"inactive" | b"soldout" => Hints::EXCLUDED,
         b"minus" | b"dash" => Hints::DASH,
         b"green" | b"success" | b"emerald" | b"positive" => Hints::GREEN,
         b"red" | b"danger" | b"negative" => Hints::RED,
         b"muted" | b"faded" | b"dim" | b"dimmed" | b"opacity" | b"gray" | b"grey" => Hints::GREYED,
-        b"plan" | b"plans" | b"pricing" | b"tier" | b"features" => Hints::PLAN,
-
         b"badge" | b"chip" | b"pill" | b"space" | b"spacer" | b"separator" | b"divider" => {
             Hints::SPACED
         }
@@ -234,4 +233,23 @@ fn of_word(word: &[u8]) -> Hints {
         b"frozen" | b"fixed" | b"sticky" | b"pinned" | b"locked" => Hints::FROZEN,
         _ => Hints::empty(),
     }
+}
+
+/// Whether a script gives this class to the tab or the fold that was clicked open.
+pub(in crate::html) fn is_open_state(class: &str) -> bool {
+    let state = class.rsplit(['-', '_']).next().unwrap_or(class);
+    matches!(
+        state,
+        "active"
+            | "open"
+            | "opened"
+            | "expanded"
+            | "show"
+            | "shown"
+            | "visible"
+            | "current"
+            | "selected"
+            | "in"
+            | "on"
+    )
 }

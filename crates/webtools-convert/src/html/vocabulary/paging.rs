@@ -1,12 +1,13 @@
 //! How pages say "next" and "previous".
 
+use super::Kind;
 use crate::metadata::words::Words;
 
 /// Onwards or back.
-pub(super) struct Direction {
+pub(in crate::html) struct Direction {
     pub step: i64,
-    /// In `rel` and in classes.
-    pub names: Words,
+    /// What markup calls a link in this direction.
+    pub kind: Kind,
     /// Single arrows. A double one may lead to the last page.
     pub arrows: [&'static str; 4],
     /// Where an icon points, in its name.
@@ -17,11 +18,11 @@ pub(super) struct Direction {
     pub page_labels: Words,
 }
 
-pub(super) static NEXT: Direction = Direction {
+pub(in crate::html) static NEXT: Direction = Direction {
     step: 1,
     arrows: ["›", ">", "→", "❯"],
     side: "right",
-    names: Words::new("next nextpage nextpostslink nxt"),
+    kind: Kind::Next,
     labels: Words::new(
         "next weiter nächste vorwärts suivant suivante siguiente próxima próximo seguinte \
          successivo successiva avanti volgende nästa neste næste seuraava następna dalej další \
@@ -38,11 +39,11 @@ pub(super) static NEXT: Direction = Direction {
          后页 下一章 次のページ 次のページへ 次ページ 다음_페이지",
     ),
 };
-pub(super) static PREVIOUS: Direction = Direction {
+pub(in crate::html) static PREVIOUS: Direction = Direction {
     step: -1,
     arrows: ["‹", "<", "←", "❮"],
     side: "left",
-    names: Words::new("prev previous prevpage previouspostslink"),
+    kind: Kind::Previous,
     labels: Words::new(
         "previous prev vorherige précédent précédente anterior precedente vorige föregående \
          forrige edellinen poprzednia předchozí önceki sebelumnya предыдущая попередня \
@@ -58,8 +59,19 @@ pub(super) static PREVIOUS: Direction = Direction {
     ),
 };
 /// What else a page may have a next one of.
-pub(super) static OTHER_THINGS: Words = Words::new(
+pub(in crate::html) static OTHER_THINGS: Words = Words::new(
     "post article story entry product project thread image photo slide slider carousel gallery \
      video episode month week day year event events comment comments review reviews calendar \
      beitrag artikel artículo entrada articolo статья запись 下一篇 上一篇 次の記事 前の記事",
+);
+pub(in crate::html) static PAGE_KEYS: Words = Words::new(
+    "page paged pg pn pagenum pagenumber pageno pageindex currentpage curpage pgn seite pagina strona sayfa \
+     start startat offset skip after before cursor",
+);
+pub(in crate::html) static ARTICLE_SECTIONS: Words =
+    Words::new("blog blogs news article articles post posts story stories");
+pub(in crate::html) static CONTENTS_LABELS: Words = Words::new(
+    "contents table_of_contents toc inhaltsverzeichnis sommaire table_des_matières \
+     tabla_de_contenidos sumário inhoudsopgave spis_treści оглавление содержание зміст 目录 目錄 \
+     返回目录 章节目录 目次 목차",
 );

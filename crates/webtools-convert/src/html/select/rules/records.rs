@@ -1,0 +1,101 @@
+//! Rules that keep or drop a record as one, so that no name loses its price and no label its value.
+
+use std::ops::Range;
+
+use super::{Choice, PHRASE};
+use crate::html::select::features::group_sums;
+use crate::html::select::records::Record;
+use crate::html::vocabulary::Kind;
+
+/// Fewer records may be alike by chance.
+const FEWEST: usize = 3;
+
+/// The mean score of some blocks, by their lengths.
+pub(super) fn mean_score(choice: &Choice<'_>, blocks: &Range<usize>) -> f32 {
+    let weighted: f32 =
+        blocks.clone().map(|it| choice.scores[it] * choice.layout.blocks.all[it].length).sum();
+    weighted / choice.layout.length.over(blocks)
+}
+
+/// The records of one template stand or fall together. This keeps the likeliest block of each that
+/// stands, and [`keep_whole`] adds the rest.
+pub(super) fn judge_together(choice: &mut Choice<'_>) {
+    /// How much a record's own score counts beside the mean of all.
+    const OWN_SHARE: f32 = 0.3;
+    /// Below this share of the threshold a record is dropped, unless a block of it is sure.
+    const LOW: f32 = 0.8;
+    const SURE: f32 = 0.7;
+    let Choice { layout, near, scores, threshold, .. } = *choice;
+    let likely_length = |it: usize| scores[it] * layout.blocks.all[it].length;
+    let likeliest = |record: &Record| {
+        record
+            .blocks
+            .clone()
+            .max_by(|&a, &b| likely_length(a).total_cmp(&likely_length(b)))
+            .unwrap_or(0)
+    };
+    for set in (0..near.records.sets.len()).filter(|&it| near.records.sets[it].len() >= FEWEST) {
+        let members: Vec<_> = near.records.members(set).collect();
+        let shared = members.iter().map(|it| mean_score(choice, &it.blocks)).sum::<f32>()
+            / members.len() as f32;
+        for &record in &members {
+            let score = shared + OWN_SHARE * (mean_score(choice, &record.blocks) - shared);
+            if score >= threshold {
+                choice.kept[likeliest(record)] = true;
+            } else if score < LOW * threshold && record.blocks.clone().all(|it| scores[it] < SURE) {
+                choice.kept[record.blocks.clone()].fill(false);
+            }
+        }
+        // The scores of a long list fade towards its end, where it is no less a list.
+        let parent = |record: &Record| layout.containers[record.container].parent;
+        for siblings in members.chunk_by(|a, b| parent(a) == parent(b)) {
+            let kept =
+                siblings.iter().filter(|it| choice.kept[it.blocks.clone()].contains(&true)).count();
+            if kept >= FEWEST.max(siblings.len() / 4) {
+                siblings.iter().for_each(|record| choice.kept[likeliest(record)] = true);
+            }
+        }
+    }
+}
+
+/// A record of which a part is kept keeps all its data. What every record repeats on a link or a
+/// button, such as "Add to cart", is not data.
+pub(super) fn keep_whole(choice: &mut Choice<'_>) {
+    let Choice { layout, near, .. } = *choice;
+    let (blocks, copies) = (&layout.blocks.all, group_sums(&near.first_copy, |_| 1.0));
+    let mut is_other = choice
+        .inside(&[Kind::Share, Kind::Standing, Kind::Overlay, Kind::Nav], &layout.containers[0]);
+    // A post's fields are kept by name, since the rest of them are about its author.
+    for post in choice.posts.iter().filter(|it| !it.names.is_empty()) {
+        is_other[post.part.blocks.clone()].fill(true);
+    }
+    for record in near.records.all.iter().rev() {
+        let own = || record.blocks.clone().filter(|&it| !is_other[it]);
+        let kept = || own().filter(|&it| choice.kept[it]);
+        let length: f32 = kept().map(|it| blocks[it].length).sum();
+        let has_fact = kept().any(|it| blocks[it].prices + near.signs[it].quantities > 0.0);
+        if !has_fact && length < PHRASE.min(0.3 * layout.length.over(&record.blocks)) {
+            // The scrap of a teaser, such as its date, says nothing alone.
+            let is_teaser = own().any(|it| blocks[it].linked >= PHRASE);
+            own().filter(|_| is_teaser).for_each(|it| choice.kept[it] = false);
+            continue;
+        }
+        for index in own().filter(|_| length > 0.0) {
+            let (block, text) = (&blocks[index], layout.blocks.text(index));
+            let is_clickable = block.linked + block.in_controls >= block.length;
+            let is_usual = copies[index] > 1.0
+                && copies[index] * 2.0 >= near.records.sets[record.set].len() as f32;
+            let is_fact = block.prices + block.values + block.choices > 0.0;
+            // A card often names its product twice: over its picture, and below it.
+            let says_it = |it: usize| {
+                it != index
+                    && choice.kept[it]
+                    && blocks[it].linked >= block.linked
+                    && layout.blocks.text(it).contains(text)
+            };
+            let is_echo = || block.length >= PHRASE / 2.0 && own().any(says_it);
+            choice.kept[index] = choice.kept[index]
+                || !((is_clickable && is_usual && !is_fact) || block.is_buy_button || is_echo());
+        }
+    }
+}
