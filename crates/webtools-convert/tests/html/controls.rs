@@ -15,6 +15,7 @@ fn options_and_choices_say_which_can_be_had() {
             "[Options: S – $20 (selected) · L – $32 (unavailable)]",
         ),
         (&format!("<select>{countries}</select>"), "[Options: Land 7 (selected) and 89 more]"),
+        ("<p>Cleats <select name=sort><option>Price<option>Newest</select>", "Cleats"),
         ("<p>Amount <select><option>1<option>2<option>3+</select>", "Amount"),
         (
             "<input type=radio id=s checked hidden><label for=s>S</label><label><input type=radio disabled>M</label>",

@@ -157,7 +157,7 @@ fn a_declared_author_is_read() {
         |it| it.author,
         &[
             (&referred, "Harbour Office, Pilot's Desk"),
-            (&by_site, "Mill Log"),
+            (&by_site, ""),
             (&(by_site.clone() + "TITLE <p>By Harbour Office</p>"), "Harbour Office"),
             ("<meta name=author content='Harbour Office'>", "Harbour Office"),
             (

@@ -20,6 +20,8 @@ mod thread;
 pub mod training;
 mod words;
 
+use foldhash::HashSet;
+
 use self::blocks::Blocks;
 use self::layout::Layout;
 pub(super) use self::model::Model;
@@ -132,7 +134,7 @@ fn kept_nodes(layout: &Layout<'_>, near: &Surroundings, kept: &[bool]) -> Vec<bo
     for (block, _) in blocks.all.iter().zip(kept).filter(|(_, kept)| **kept) {
         nodes[block.extent.clone()].fill(true);
     }
-    let mut pictured = None;
+    let (mut pictured, mut described) = (None, HashSet::default());
     for &(picture, next) in &blocks.pictures {
         // One picture of a thing for sale is enough, and its card may hold a gallery.
         let card = (next < blocks.len())
@@ -143,6 +145,15 @@ fn kept_nodes(layout: &Layout<'_>, near: &Surroundings, kept: &[bool]) -> Vec<bo
             continue;
         }
         let Some(before) = next.checked_sub(1).filter(|&before| kept[before]) else { continue };
+        // A gallery describes each view of a thing in the same words.
+        if page
+            .dom
+            .node(picture)
+            .attr(Attr::Alt)
+            .is_some_and(|alt| !alt.is_empty() && !described.insert((next, alt)))
+        {
+            continue;
+        }
         // A picture may also end the text that it belongs to, alone or in a paragraph of its own.
         let body = layout.owner(before).parent().id;
         let mut holders = page.dom.node(picture).ancestors().take(2);

@@ -145,7 +145,7 @@ impl Omitted {
                 && open[section.start]
                 && blocks[section.start].linked == 0.0
                 && name.len() <= LONGEST_NAME
-                && !name.ends_with(['!', '.']);
+                && !name.ends_with(['!', '.', ',']);
             let is_beside = layout.is_in(section.start, &[Kind::Aside])
                 && section.clone().all(|it| near.signs[it].quantities == 0.0);
             if is_beside {

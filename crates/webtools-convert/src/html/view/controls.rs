@@ -33,7 +33,7 @@ pub(super) fn read<'d>(view: &mut View<'d>, controls: &[Node<'d>]) {
     for &control in controls {
         let words = match control.tag() {
             _ if view.role(control) == Role::Skip => None,
-            "select" => options(control),
+            "select" => options(control).filter(|words| !is_for_browsing(control, words)),
             "input" => field(view, control),
             "label" => {
                 let inner =
@@ -72,11 +72,10 @@ pub(super) fn read<'d>(view: &mut View<'d>, controls: &[Node<'d>]) {
         };
         if let Some(words) = words {
             view.say(control, format!(" {words} "));
-            match control.tag() {
-                "select" if is_for_browsing(control, &words) => {}
-                "select" => view.flag(control, Flags::CHOICE),
-                _ => view.flag(control, Flags::VALUE),
-            }
+            view.flag(
+                control,
+                if control.tag() == "select" { Flags::CHOICE } else { Flags::VALUE },
+            );
         }
     }
 }

@@ -41,6 +41,7 @@ pub(super) fn keep_facts(choice: &mut Choice<'_>) {
         }
         None => keep_priced_cards(choice, &region),
     }
+    keep_own_price(choice, &region);
     keep_dialogs(choice, &region);
 }
 
@@ -100,7 +101,8 @@ fn keep_figures(choice: &mut Choice<'_>, region: &Region) {
         let facts = signs.quantities.max(block.prices).max(f32::from(signs.is_field && !is_date))
             + block.values
             + block.choices;
-        let figures = if in_body && !is_date { facts.max(signs.figures) } else { facts };
+        let figures =
+            if in_body && !is_date && signs.words > 1.0 { facts.max(signs.figures) } else { facts };
         let worth = 1.0 + FIGURE * figures.min(MOST_FIGURES) / block.length.max(PHRASE);
         let is_likely = scores[index] >= UNLIKELY;
         let is_table = layout.role(index) == Role::Table
@@ -117,6 +119,19 @@ fn keep_figures(choice: &mut Choice<'_>, region: &Region) {
                     && (region.is_short || is_likely || layout.is_in(index, &[Kind::Facts]))
             }
         };
+    }
+}
+
+/// A product's price stands within a rating, a brand and a few badges of its name, above or below.
+fn keep_own_price(choice: &mut Choice<'_>, region: &Region) {
+    const NEAR: usize = 6;
+    let Choice { layout, near, .. } = *choice;
+    let Some(title) = layout.title.filter(|_| layout.genre == Genre::Product) else { return };
+    for index in title.saturating_sub(NEAR)..choice.kept.len().min(title + NEAR) {
+        let is_own = !region.is_elsewhere[index]
+            && near.records.of(index).is_none()
+            && !layout.is_in(index, &[Kind::Header]);
+        choice.kept[index] |= layout.blocks.all[index].prices > 0.0 && is_own;
     }
 }
 

@@ -40,6 +40,7 @@ const RULES: &[fn(&mut Choice<'_>)] = &[
     notices::keep_notes,
     posts::keep_bylines,
     records::keep_whole,
+    records::keep_pairs,
     gaps::keep_lists_whole,
     // Headings go last, as they follow their sections.
     gaps::keep_headings,

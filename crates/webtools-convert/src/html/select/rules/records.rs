@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{Choice, PHRASE};
 use crate::html::select::features::group_sums;
 use crate::html::select::records::Record;
+use crate::html::select::signs::Ending;
 use crate::html::vocabulary::Kind;
 
 /// Fewer records may be alike by chance.
@@ -51,7 +52,7 @@ pub(super) fn judge_together(choice: &mut Choice<'_>) {
         for siblings in members.chunk_by(|a, b| parent(a) == parent(b)) {
             let kept =
                 siblings.iter().filter(|it| choice.kept[it.blocks.clone()].contains(&true)).count();
-            if kept >= FEWEST.max(siblings.len() / 4) {
+            if kept >= (siblings.len() / 4).max(2) {
                 siblings.iter().for_each(|record| choice.kept[likeliest(record)] = true);
             }
         }
@@ -96,6 +97,40 @@ pub(super) fn keep_whole(choice: &mut Choice<'_>) {
             let is_echo = || block.length >= PHRASE / 2.0 && own().any(says_it);
             choice.kept[index] = choice.kept[index]
                 || !((is_clickable && is_usual && !is_fact) || block.is_buy_button || is_echo());
+        }
+    }
+}
+
+/// A label and its value stay together, be they one of many such pairs or the only one.
+pub(super) fn keep_pairs(choice: &mut Choice<'_>) {
+    let Choice { layout, near, .. } = *choice;
+    let blocks = &layout.blocks.all;
+    let is_sentence = |it: usize| near.signs[it].ending == Ending::Sentence;
+    for value in 1..blocks.len() {
+        let (label, own) = (value - 1, &blocks[value - 1]);
+        if choice.kept[label] == choice.kept[value]
+            || own.length > PHRASE
+            || own.linked + own.in_controls > 0.0
+            || layout.title == Some(label)
+        {
+            continue;
+        }
+        let shared = &layout.containers[near.containers[0][label]].blocks;
+        let has_colon = near.signs[label].ending == Ending::Introduction;
+        let is_short =
+            blocks[value].length <= 2.0 * PHRASE && layout.heading_level(value).is_none();
+        let has_figure = near.signs[value].digits > 0.0
+            && near.signs[label].digits == 0.0
+            && !is_sentence(label);
+        let is_pair = match (has_colon, *shared == (label..value + 1)) {
+            (true, _) if choice.kept[value] => shared.contains(&value),
+            (true, is_alone) => {
+                is_short && (is_alone || (shared.contains(&value) && blocks[value].linked == 0.0))
+            }
+            (false, is_alone) => is_alone && is_short && has_figure,
+        };
+        if is_pair && !layout.is_in(value, &[Kind::Share]) {
+            choice.keep(&(label..value + 1));
         }
     }
 }
