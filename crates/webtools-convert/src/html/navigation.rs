@@ -1,5 +1,7 @@
 //! The links within a site that a page's content leaves out. A search of the whole site follows them.
 
+use std::borrow::Cow;
+
 use super::attr::Attr;
 use super::select::Selection;
 use super::view::{Role, View, one_line};
@@ -36,7 +38,12 @@ pub(super) fn links(
             Some(base) => base.join(&href).ok()?.into(),
             None => href.into_owned(),
         };
-        let text: String = node.descendants().take(MOST_NODES).map(|it| it.text()).collect();
+        let mut texts =
+            node.descendants().take(MOST_NODES).map(|it| it.text()).filter(|it| !it.is_empty());
+        let text = texts
+            .next()
+            .map(|first| texts.fold(Cow::from(first), |all, it| all + it))
+            .unwrap_or_default();
         Some(NavigationLink {
             text: one_line(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)]),
             href,

@@ -45,9 +45,11 @@ pub(super) fn render(
     }
     renderer.node(page.dom.root())?;
     renderer.name_omitted(&selection.omitted.names);
-    let Renderer { writer: Writer { out: content, .. }, written, structure, links, .. } = renderer;
+    let Renderer { writer: Writer { out: mut content, .. }, written, structure, links, .. } =
+        renderer;
     let Places { anchors, definitions, .. } = Places::new(page, selection, written, &content);
     let structure = structure.count_in_chars(&content);
+    content.shrink_to_fit();
     Ok(Rendered { content, anchors, definitions, structure, lost_links: links.ran_out })
 }
 
@@ -85,7 +87,7 @@ impl<'r> Renderer<'r> {
             page,
             selection,
             input,
-            writer: Writer::default(),
+            writer: Writer::with_capacity(page.dom.text.len()),
             links,
             markup: input.format != Format::Text,
             written: Written::default(),

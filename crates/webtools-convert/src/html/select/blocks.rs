@@ -62,7 +62,9 @@ pub(super) struct Blocks {
 impl Blocks {
     /// `None` if there are more than `most`.
     pub(super) fn new(page: &View<'_>, most: usize) -> Option<Self> {
-        let blocks = Self::default();
+        let (text, before) =
+            (String::with_capacity(page.dom.text.len()), Vec::with_capacity(page.dom.len() + 1));
+        let blocks = Self { text, before, ..Self::default() };
         let mut cutter =
             Cutter { page, blocks, block: TextBlock::default(), images: Vec::new(), most };
         cutter.visit(page.dom.root(), Within::default());

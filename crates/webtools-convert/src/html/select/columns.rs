@@ -11,7 +11,7 @@ pub(super) struct Columns {
 
 impl Columns {
     pub(super) fn new(rows: usize) -> Self {
-        Self { rows, values: Vec::with_capacity(rows * 200), names: Vec::new() }
+        Self { rows, values: Vec::with_capacity(rows * 224), names: Vec::new() }
     }
 
     pub(super) fn rows(&self) -> usize {

@@ -175,7 +175,8 @@ impl<'p> Layout<'p> {
         let root = Container { blocks: 0..self.blocks.len(), share: 1.0, ..Container::default() };
         self.containers.push(root);
         // A page repeats most of its names.
-        let mut known = HashMap::default();
+        let mut known = HashMap::with_capacity_and_hasher(self.blocks.len(), Default::default());
+        self.containers.reserve(3 * self.blocks.len());
         let (mut id, mut parent) = (1, 0);
         while id < dom.len() {
             let node = dom.node(id);
@@ -229,7 +230,8 @@ impl<'p> Layout<'p> {
     }
 
     fn count_twins(&mut self) {
-        let mut counts: HashMap<_, f32> = HashMap::default();
+        let mut counts: HashMap<_, f32> =
+            HashMap::with_capacity_and_hasher(self.containers.len(), Default::default());
         for container in &self.containers {
             *counts.entry((container.parent, container.path)).or_default() += 1.0;
         }

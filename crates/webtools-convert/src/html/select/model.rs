@@ -20,8 +20,8 @@ pub(super) static SHIPPED: LazyLock<Model> = LazyLock::new(|| {
 });
 
 pub(in crate::html) struct Model {
-    markup: HashMap<u64, f32>,
-    text: HashMap<u64, f32>,
+    markup: HashMap<u32, f32>,
+    text: HashMap<u32, f32>,
     pub(super) network: Scorer,
 }
 
@@ -43,8 +43,8 @@ impl std::iter::Sum for Tally {
 }
 
 /// Words are known by their hashes, which keeps the tables small enough to stay in the cache.
-fn key(word: &[u8]) -> u64 {
-    FixedState::default().hash_one(word)
+fn key(word: &[u8]) -> u32 {
+    FixedState::default().hash_one(word) as u32
 }
 
 impl Model {

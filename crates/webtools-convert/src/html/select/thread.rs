@@ -93,7 +93,9 @@ pub(super) fn evidence_of_name(layout: &Layout<'_>, block: usize) -> Option<u8> 
         .filter_map(|it| it.attr(Attr::Href));
     let links_to_member = addresses.any(|href| MEMBERS.iter().any(|it| href.contains(it)));
     let kinds = layout.kinds_in(block);
-    if kinds.has(Kind::Quote) || !text.contains(char::is_alphabetic) {
+    if kinds.has_any(&[Kind::Product, Kind::Price]) {
+        return None;
+    } else if kinds.has(Kind::Quote) || !text.contains(char::is_alphabetic) {
         return Some(0);
     }
     let opens_post = || {

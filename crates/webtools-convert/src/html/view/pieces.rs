@@ -26,7 +26,7 @@ pub(super) enum Gap {
 }
 
 pub(super) fn of<'d>(view: &View<'d>) -> Vec<Piece<'d>> {
-    let (dom, mut pieces) = (view.dom, Vec::new());
+    let (dom, mut pieces) = (view.dom, Vec::with_capacity(view.dom.len() / 4));
     let (mut id, mut gap) = (0, Gap::Block);
     let mut block_ends = Vec::new();
     while id < dom.len() {

@@ -87,7 +87,13 @@ fn price<'d>(view: &View<'d>, figures: &[&[Piece<'d>]], at: usize) -> Option<Pri
         .any(|it| it.text().len() <= LONGEST_TAG && it.text().contains(is_currency));
     let is_count = figures[at][0].text.starts_with('(');
     let is_named = kinds.has(Kind::Price) || outer.is_within(1, Kind::Price);
-    if !has_sign && (is_count || !is_named) {
+    let has_code = || {
+        figures[at][0]
+            .text
+            .split([' ', '\u{a0}'])
+            .any(|word| word.len() == 3 && word.bytes().all(|it| it.is_ascii_uppercase()))
+    };
+    if !has_sign && (is_count || !(is_named || has_code())) {
         return None;
     }
     let own: String = figures[at].iter().map(|it| view.text(it.node).trim()).collect();

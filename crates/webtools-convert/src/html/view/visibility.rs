@@ -32,7 +32,9 @@ pub(super) struct Visibility<'d> {
 impl<'d> Visibility<'d> {
     pub(super) fn new(dom: &'d Dom<'d>, hidden: Hidden<'d>) -> Self {
         let mut openers = HashMap::default();
-        for node in dom.root().descendants() {
+        let has_openers =
+            dom.attributes.iter().any(|it| matches!(it.name, Attr::AriaControls | Attr::Opens));
+        for node in dom.root().descendants().filter(|_| has_openers) {
             for attribute in node
                 .attributes()
                 .iter()

@@ -42,6 +42,7 @@ pub(super) fn keep_facts(choice: &mut Choice<'_>) {
         None => keep_priced_cards(choice, &region),
     }
     keep_own_price(choice, &region);
+    keep_specifications(choice, &region);
     keep_dialogs(choice, &region);
 }
 
@@ -162,6 +163,43 @@ fn keep_priced_cards(choice: &mut Choice<'_>, region: &Region) {
     }
 }
 
+/// A list of labels with their values describes the subject, be the values figures or not.
+fn keep_specifications(choice: &mut Choice<'_>, region: &Region) {
+    const FEWEST: usize = 4;
+    let Choice { layout, near, .. } = *choice;
+    let is_short_text = |it: usize| {
+        let block = &layout.blocks.all[it];
+        block.length <= 2.0 * PHRASE
+            && block.linked + block.in_controls == 0.0
+            && layout.heading_level(it).is_none()
+    };
+    let is_pair = |record: &&Record| {
+        record.blocks.len() == 2
+            && record.blocks.clone().all(|it| is_short_text(it) && region.holds(it))
+    };
+    for set in 0..near.records.sets.len() {
+        let pairs: Vec<_> = near.records.members(set).filter(is_pair).collect();
+        // A template's labels, such as "Replies" beside each thread, recur. A specification's do not.
+        let distinct =
+            pairs.iter().filter(|it| near.first_copy[it.blocks.start] == it.blocks.start).count();
+        if distinct >= FEWEST
+            && !layout.is_in(pairs[0].blocks.start, &[Kind::Browsing, Kind::Reviews, Kind::Aside])
+        {
+            pairs.into_iter().for_each(|pair| choice.keep(&pair.blocks));
+        }
+    }
+    let is_list = |it: &Container| {
+        layout.page.dom.node(it.node).tag() == "dl" && it.blocks.len() >= 2 * FEWEST
+    };
+    for list in layout.outermost(|it| is_list(it) && it.blocks.clone().all(|it| region.holds(it))) {
+        if !layout.is_in(list.blocks.start, &[Kind::Browsing, Kind::Aside])
+            && 2 * list.blocks.clone().filter(|&it| is_short_text(it)).count() > list.blocks.len()
+        {
+            choice.keep(&list.blocks);
+        }
+    }
+}
+
 /// A dialog is content if its button stands in the content.
 fn keep_dialogs(choice: &mut Choice<'_>, region: &Region) {
     let Choice { layout, near, .. } = *choice;
@@ -174,12 +212,10 @@ fn keep_dialogs(choice: &mut Choice<'_>, region: &Region) {
             keep_data(choice, own);
         }
     }
-    // Only a script may know which button opens one, but a table of figures in it is a size guide or the like.
-    for index in region
-        .body
-        .clone()
-        .filter(|&it| layout.role(it) == Role::Table && near.signs[it].figures >= 3.0)
-    {
+    // Only a script may know which button opens one, but a size guide or a list of measurements is content.
+    let is_table = |it: usize| layout.role(it) == Role::Table && near.signs[it].figures >= 3.0;
+    let is_measurement = |it: usize| near.signs[it].is_field && layout.genre == Genre::Product;
+    for index in region.body.clone().filter(|&it| is_table(it) || is_measurement(it)) {
         choice.kept[index] |= near.first_copy[index] == index
             && layout.is_in(index, &[Kind::Overlay])
             && !layout.is_in(index, &[Kind::Consent, Kind::Nav]);

@@ -6,6 +6,7 @@ use super::{Choice, PHRASE};
 use crate::html::select::features::group_sums;
 use crate::html::select::records::Record;
 use crate::html::select::signs::Ending;
+use crate::html::view::Role;
 use crate::html::vocabulary::Kind;
 
 /// Fewer records may be alike by chance.
@@ -116,13 +117,14 @@ pub(super) fn keep_pairs(choice: &mut Choice<'_>) {
             continue;
         }
         let shared = &layout.containers[near.containers[0][label]].blocks;
-        let has_colon = near.signs[label].ending == Ending::Introduction;
+        let is_label =
+            near.signs[label].ending == Ending::Introduction || layout.role(label) == Role::Label;
         let is_short =
             blocks[value].length <= 2.0 * PHRASE && layout.heading_level(value).is_none();
         let has_figure = near.signs[value].digits > 0.0
             && near.signs[label].digits == 0.0
             && !is_sentence(label);
-        let is_pair = match (has_colon, *shared == (label..value + 1)) {
+        let is_pair = match (is_label, *shared == (label..value + 1)) {
             (true, _) if choice.kept[value] => shared.contains(&value),
             (true, is_alone) => {
                 is_short && (is_alone || (shared.contains(&value) && blocks[value].linked == 0.0))
