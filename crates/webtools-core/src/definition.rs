@@ -1,8 +1,7 @@
 //! How a tool is described to a model.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use crate::setting::{BuildError, Setting, require};
 
@@ -56,14 +55,14 @@ impl Label {
         require(holds, Setting::Name, rule)
     }
 
-    /// `omitted` names the arguments that this tool's settings leave out.
-    pub(crate) fn define<Input: JsonSchema>(
+    /// `schema` may use only the keywords that both Gemini and OpenAI accept: `type`, `enum`,
+    /// `minimum` and `description`.
+    pub(crate) fn define(
         &self,
         kind: ToolKind,
         default_description: String,
-        omitted: &[&str],
+        schema: Value,
     ) -> ToolDefinition {
-        let schema = flat_schema::<Input>(omitted);
         ToolDefinition {
             kind,
             name: self.name.clone(),
@@ -72,22 +71,6 @@ impl Label {
             schema,
         }
     }
-}
-
-/// Keeps only the keywords that both Gemini and OpenAI accept.
-fn flat_schema<Input: JsonSchema>(omitted: &[&str]) -> Value {
-    let derived = schemars::schema_for!(Input).to_value();
-    let flatten = |property: &Value| -> Value {
-        let keep = |keyword: &'static str| match property.get(keyword)? {
-            Value::Array(types) if keyword == "type" => Some((keyword, types.first()?.clone())),
-            value => Some((keyword, value.clone())),
-        };
-        ["type", "enum", "minimum", "description"].into_iter().filter_map(keep).collect()
-    };
-    let offered = properties(&derived).filter(|(name, _)| !omitted.contains(&name.as_str()));
-    let properties: Map<_, _> =
-        offered.map(|(name, property)| (name.clone(), flatten(property))).collect();
-    json!({"type": "object", "properties": properties, "required": derived["required"]})
 }
 
 fn strict(flat: &Value) -> Value {

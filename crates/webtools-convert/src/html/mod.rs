@@ -1,9 +1,10 @@
 //! HTML to Markdown: parse once, choose, render.
 //!
-//! [`parse`] builds a [`dom`] with [`hints`], [`view`] says what each node is to a reader, [`select`]
+//! [`parse`] builds a [`dom`]. [`classify`] gives each element its [`hints`] by the [`vocabulary`], and
+//! [`style`] corrects them by the page's CSS. [`view`] says what each node is to a reader, [`select`]
 //! chooses the main content and [`render`] writes it, with the help of [`code`], [`table`] and
 //! [`math`]. A page that shows next to nothing, or whose body is [`late`], is read again for what it
-//! hides, and may be a [`shell`] for its scripts to fill.
+//! hides. It may be a [`shell`] for its scripts to fill, or have [`gaps`] for them.
 
 mod attr;
 mod classify;

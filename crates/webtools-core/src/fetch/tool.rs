@@ -12,7 +12,7 @@ use webtools_text::Match;
 
 use super::archive::{pinned_listing, request_for_file};
 use super::cache::{PageCache, VersionChoice};
-use super::contract::{FetchInput, FetchOutput, FetchSchema, Selector, Within, description};
+use super::contract::{FetchInput, FetchOutput, Selector, Within, description, fetch_schema};
 use super::excerpt::{Cutter, Part};
 use super::page::Page;
 use super::pins::VersionPins;
@@ -308,7 +308,7 @@ impl WebFetch {
             ("sql", cfg!(feature = "sql")),
         ];
         let omitted: Vec<_> = offered.iter().filter(|(_, is_on)| !is_on).map(|it| it.0).collect();
-        self.label.define::<FetchSchema>(ToolKind::Fetch, text, &omitted)
+        self.label.define(ToolKind::Fetch, text, fetch_schema(&omitted))
     }
 
     fn allowed_hosts(&self) -> Option<String> {

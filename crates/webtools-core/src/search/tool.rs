@@ -8,7 +8,7 @@ use serde_json::Value;
 use tracing::{Instrument, debug, debug_span};
 use url::Url;
 
-use super::contract::{SearchSchema, description};
+use super::contract::{description, search_schema};
 use super::read_results::ResultReader;
 use super::source::within_deadline;
 use super::{
@@ -68,7 +68,7 @@ impl WebSearch {
         let Searcher { max_results, reader, hosts, .. } = &*self.searcher;
         let hosts = hosts_for(hosts, self.scope.as_ref()).short_list();
         let text = description(*max_results, reader.is_some(), hosts, fetch_name);
-        self.label.define::<SearchSchema>(ToolKind::Search, text, &[])
+        self.label.define(ToolKind::Search, text, search_schema())
     }
 
     /// The scope's source, or else the tool's.

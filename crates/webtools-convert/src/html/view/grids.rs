@@ -3,6 +3,8 @@
 //! Most grids lay out cards or a page's columns. One is a table if its cells are short, and it has a
 //! blank cell or a column of figures, whose place would be lost in a list.
 
+use foldhash::HashSet;
+
 use super::{Flags, Role, View};
 use crate::html::dom::Node;
 use crate::html::hints::Hints;
@@ -14,7 +16,7 @@ const LARGEST_CELL: usize = 12;
 const LONGEST_CELL: usize = 100;
 
 pub(super) fn read<'d>(view: &mut View<'d>, grids: &[Node<'d>]) {
-    let mut tried = None;
+    let mut tried = HashSet::default();
     for &grid in grids {
         let Some(width) = columns(grid)
             .filter(|it| (2..=MOST_COLUMNS).contains(it) && view.role(grid) == Role::Block)
@@ -27,9 +29,7 @@ pub(super) fn read<'d>(view: &mut View<'d>, grids: &[Node<'d>]) {
             count if count > width && count.is_multiple_of(width) => {
                 (grid, own.chunks(width).map(<[_]>::to_vec).collect())
             }
-            count
-                if count == width && tried.replace(grid.parent().id) != Some(grid.parent().id) =>
-            {
+            count if count == width && tried.insert(grid.parent().id) => {
                 let rows = cells(view, grid.parent()).into_iter().map(|row| {
                     Some(cells(view, row))
                         .filter(|it| it.len() == width && columns(row) == Some(width))

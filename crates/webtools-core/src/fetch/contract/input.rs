@@ -1,8 +1,7 @@
 //! The model's arguments.
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use webtools_convert::Format;
 
 use crate::arguments::Arguments;
@@ -42,43 +41,48 @@ pub enum Within {
     Site,
 }
 
-/// [`FetchInput`] in the words that a model needs. It is private so that schemars stays out of the
-/// public API.
-#[derive(JsonSchema)]
-#[expect(dead_code, reason = "only its schema is used")]
-pub(in crate::fetch) struct FetchSchema {
-    /// An http or https URL.
-    url: String,
-    /// Character offset to read from, as given by an earlier result.
-    offset: Option<usize>,
-    #[schemars(default, schema_with = "format_schema")]
-    format: Format,
-    /// A few words that the page itself would use. "A phrase" in quotes, or symbols, gives every exact match.
-    find: Option<String>,
-    #[schemars(default, schema_with = "within_schema")]
-    within: Within,
-    /// A SQLite SELECT over the page's tables or JSON lists, named t1, t2… (`tables` lists them). Use it to count, sum, sort or filter.
-    sql: Option<String>,
-    /// Leave out. Only if a result that is not marked rendered lacks content that JavaScript loads, true.
-    render: Option<bool>,
-}
-
-fn format_schema(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({
-        "type": "string",
-        "enum": [Format::Auto, Format::Full, Format::Text, Format::Raw, Format::Links],
-        "description": "Leave out, or auto: the main content, right for nearly every page. Only \
-                        if that lacks something, full: with menus and comments; text: no markup; \
-                        raw: source code, far longer; links: its links.",
-    })
-}
-
-fn within_schema(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({
-        "type": "string",
-        "enum": [Within::Page, Within::Site],
-        "description": "With find. site: search the whole site or manual that the URL is in, when you do not know the page.",
-    })
+/// [`FetchInput`] in the words that a model needs, less the arguments that are `omitted`.
+pub(in crate::fetch) fn fetch_schema(omitted: &[&str]) -> Value {
+    let mut properties = json!({
+        "url": {"type": "string", "description": "An http or https URL."},
+        "offset": {
+            "type": "integer",
+            "minimum": 0,
+            "description": "Character offset to read from, as given by an earlier result.",
+        },
+        "format": {
+            "type": "string",
+            "enum": [Format::Auto, Format::Full, Format::Text, Format::Raw, Format::Links],
+            "description": "Leave out, or auto: the main content, right for nearly every page. Only \
+                            if that lacks something, full: with menus and comments; text: no markup; \
+                            raw: source code, far longer; links: its links.",
+        },
+        "find": {
+            "type": "string",
+            "description": "A few words that the page itself would use. \"A phrase\" in quotes, or \
+                            symbols, gives every exact match.",
+        },
+        "within": {
+            "type": "string",
+            "enum": [Within::Page, Within::Site],
+            "description": "With find. site: search the whole site or manual that the URL is in, \
+                            when you do not know the page.",
+        },
+        "sql": {
+            "type": "string",
+            "description": "A SQLite SELECT over the page's tables or JSON lists, named t1, t2… \
+                            (`tables` lists them). Use it to count, sum, sort or filter.",
+        },
+        "render": {
+            "type": "boolean",
+            "description": "Leave out. Only if a result that is not marked rendered lacks content \
+                            that JavaScript loads, true.",
+        },
+    });
+    if let Value::Object(properties) = &mut properties {
+        properties.retain(|name, _| !omitted.contains(&name.as_str()));
+    }
+    json!({"type": "object", "properties": properties, "required": ["url"]})
 }
 
 impl FetchInput {

@@ -8,7 +8,7 @@ mod render;
 mod selector;
 mod tables;
 
-pub(super) use input::FetchSchema;
+pub(super) use input::fetch_schema;
 pub use input::{FetchInput, Within};
 pub(crate) use matches::{passage_label, passage_text};
 pub use output::FetchOutput;

@@ -1,7 +1,6 @@
 //! The model's arguments.
 
-use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Recency, SearchError};
 use crate::address::parse_url;
@@ -26,26 +25,25 @@ pub struct SearchInput {
 }
 
 /// [`SearchInput`] in the words that a model needs.
-#[derive(JsonSchema)]
-#[expect(dead_code, reason = "only its schema is used")]
-pub(in crate::search) struct SearchSchema {
-    /// What to search for.
-    query: String,
-    /// Leave out unless fewer results will do.
-    #[schemars(range(min = 1))]
-    limit: Option<usize>,
-    #[schemars(default, schema_with = "recency_schema")]
-    recency: Option<Recency>,
-    /// Leave out unless the search must keep to one domain, such as docs.rs.
-    site: Option<String>,
-}
-
-fn recency_schema(_: &mut SchemaGenerator) -> Schema {
-    json_schema!({
-        "type": "string",
-        "enum": Recency::ALL,
-        "description": "Leave out unless only recent pages will do.",
-    })
+pub(in crate::search) fn search_schema() -> Value {
+    let properties = json!({
+        "query": {"type": "string", "description": "What to search for."},
+        "limit": {
+            "type": "integer",
+            "minimum": 1,
+            "description": "Leave out unless fewer results will do.",
+        },
+        "recency": {
+            "type": "string",
+            "enum": Recency::ALL,
+            "description": "Leave out unless only recent pages will do.",
+        },
+        "site": {
+            "type": "string",
+            "description": "Leave out unless the search must keep to one domain, such as docs.rs.",
+        },
+    });
+    json!({"type": "object", "properties": properties, "required": ["query"]})
 }
 
 /// The model's `site`, as a domain.

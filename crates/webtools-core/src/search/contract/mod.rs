@@ -8,7 +8,7 @@ mod recency;
 
 pub use error::{SearchError, SearchErrorCode};
 pub use input::SearchInput;
-pub(super) use input::SearchSchema;
+pub(super) use input::search_schema;
 pub use output::{SearchItem, SearchMetadata, SearchOutput};
 pub use recency::Recency;
 
