@@ -90,7 +90,9 @@ function flatten(limit) {
       /grid/.test(style.display) &&
         `display:grid;grid-template-columns:${style.gridTemplateColumns}`,
       tag === "ol" && `list-style-type:${style.listStyleType}`,
-      isPhrase && /^(super|sub)$/.test(style.verticalAlign) && `vertical-align:${style.verticalAlign}`,
+      isPhrase &&
+        /^(super|sub)$/.test(style.verticalAlign) &&
+        `vertical-align:${style.verticalAlign}`,
       isPhrase && (style.display === "block" || hasMargin()) && "display:block",
       style.textDecorationLine.includes("line-through") && "text-decoration:line-through",
       keepsSpaces && "white-space:pre",
@@ -148,7 +150,9 @@ function flatten(limit) {
     if (![element, parent].some((it) => it && own(it, "localName") === "td")) return "";
     const font = parent && getComputedStyle(parent).fontFamily;
     const parts = ["::before", "::after"].map((pseudo) => getComputedStyle(element, pseudo));
-    const words = parts.map((it) => it.fontFamily === font && /^"([^"\\]*)"$/.exec(it.content)?.[1]);
+    const words = parts.map(
+      (it) => it.fontFamily === font && /^"([^"\\]*)"$/.exec(it.content)?.[1],
+    );
     return words.filter(Boolean).join(" ");
   }
 

@@ -47,7 +47,7 @@ pub(super) fn read(subject: &Subject<'_>) -> PriceTag {
             .into_iter()
             .find(|it| it.len() <= LONGEST_TAG)?;
         let is_asked = !OTHER_AMOUNTS.occur_in(&words) && !words.contains('/');
-        let is_own = it.parts.0.is_within(4, Kind::Price) && !subject.is_apart(it.outer);
+        let is_own = it.parts.0.is_within(4, Kind::Price) && !subject.is_apart(it.parts.0);
         let price = Price { amount: it.money.amount, currency: Some(it.money.currency?.into()) };
         (is_asked && is_own).then_some((at, price))
     });

@@ -106,6 +106,6 @@ async fn a_search_of_a_site_asks_for_no_sheet_that_robots_txt_disallows() {
         ("/s.css", striking()),
     ]);
     let input = FetchInput::new(site.url("/")).find("36").within(Within::Site);
-    assert!(local().build().unwrap().fetch(input).await.unwrap().content.contains(STRUCK));
+    assert!(local().build().unwrap().fetch(input).await.unwrap().render().contains(STRUCK));
     assert!(!targets(&site).contains(&"/private/s.css".into()));
 }
