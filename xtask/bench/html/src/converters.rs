@@ -1,26 +1,18 @@
-//! Each converter, set up to give Markdown with links, as an agent would want it.
+//! Each peer, set up to give Markdown with links, as an agent would want it.
 
 use mdream::types::{FilterConfig, HtmlToMarkdownOptions, PluginConfig};
 
 /// One address for every page, so that no converter can tell a page's type from its URL.
-const URL: &str = "https://example.com/page";
+pub const URL: &str = "https://example.com/page";
 
 type Convert = fn(&str) -> Option<String>;
 
-/// webtools comes first.
-pub const CONVERTERS: [(&str, Convert); 5] = [
-    ("webtools", webtools),
+pub const PEERS: [(&str, Convert); 4] = [
     ("rs-trafilatura", trafilatura),
     ("dom_smoothie", smoothie),
     ("mdream", mdream),
     ("htmd", htmd),
 ];
-
-fn webtools(html: &str) -> Option<String> {
-    let input = webtools_convert::Input::new(html.as_bytes());
-    let input = input.content_type("text/html; charset=utf-8").url(URL);
-    webtools_convert::convert(&input).ok().map(|page| page.content)
-}
 
 fn trafilatura(html: &str) -> Option<String> {
     let options = rs_trafilatura::Options {

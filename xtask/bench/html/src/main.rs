@@ -3,16 +3,16 @@
 mod chart;
 mod converters;
 mod corpus;
+mod process;
 mod score;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use clap::Parser;
-use cpu_time::ThreadTime;
 
-use self::converters::CONVERTERS;
+use self::converters::PEERS;
 use self::corpus::Page;
 use self::score::{Score, Summary};
 
@@ -21,6 +21,9 @@ use self::score::{Score, Summary};
 struct Arguments {
     /// A folder with truth.jsonl.gz and html/ID.html.gz
     corpus: PathBuf,
+    /// The command to measure
+    #[arg(long, value_name = "FILE", default_value = "target/release/webtools")]
+    webtools: PathBuf,
     /// The file that `cargo xtask train --cross-validate` wrote, to be scored as a further row
     #[arg(long, value_name = "FILE")]
     unseen: Option<PathBuf>,
@@ -39,9 +42,12 @@ struct Row {
 }
 
 fn main() -> anyhow::Result<()> {
+    if let Some(outcome) = process::act_as_peer() {
+        return outcome;
+    }
     let arguments = Arguments::parse();
     let pages = corpus::load(&arguments.corpus)?;
-    let mut rows = measure(&pages, arguments.rounds);
+    let mut rows = measure(&arguments.webtools, &pages, arguments.rounds)?;
     if let Some(file) = &arguments.unseen {
         let contents = corpus::load_contents(file, &pages)?;
         let scores = pages.iter().zip(&contents).map(|(page, it)| Score::new(it, page)).collect();
@@ -59,28 +65,36 @@ fn main() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The converters take turns on each page, so that a busy spell on the machine slows them alike.
-fn measure(pages: &[Page], rounds: u8) -> Vec<Row> {
-    let mut rows =
-        Vec::from(CONVERTERS.map(|(name, _)| Row { name, scores: vec![], milliseconds: 0.0 }));
-    for page in pages {
-        let mut quickest = [f64::INFINITY; CONVERTERS.len()];
+/// The converters take turns on each batch, so that a busy spell on the machine slows them alike.
+fn measure(webtools: &Path, pages: &[Page], rounds: u8) -> anyhow::Result<Vec<Row>> {
+    const BATCH: usize = 150;
+    let names = ["webtools"].into_iter().chain(PEERS.map(|peer| peer.0));
+    let mut rows: Vec<_> =
+        names.map(|name| Row { name, scores: vec![], milliseconds: 0.0 }).collect();
+    let folder = tempfile::tempdir()?;
+    for batch in pages.chunks(BATCH) {
+        let files: Vec<_> =
+            (0..batch.len()).map(|index| folder.path().join(format!("{index}.html"))).collect();
+        files.iter().zip(batch).try_for_each(|(file, page)| std::fs::write(file, &page.html))?;
+        let mut quickest = vec![f64::INFINITY; rows.len()];
         for round in 0..rounds {
-            for (index, (_, convert)) in CONVERTERS.iter().enumerate() {
-                let start = ThreadTime::now();
-                // A converter that panics has lost the page.
-                let markdown = std::panic::catch_unwind(|| convert(&page.html)).ok().flatten();
-                quickest[index] = quickest[index].min(start.elapsed().as_secs_f64());
+            for (row, quickest) in rows.iter_mut().zip(&mut quickest) {
+                let run = match row.name {
+                    "webtools" => process::webtools(webtools, &files)?,
+                    peer => process::peer(peer, &files)?,
+                };
+                *quickest = quickest.min(run.cpu_milliseconds);
                 if round == 0 {
-                    rows[index].scores.push(Score::new(&markdown.unwrap_or_default(), page));
+                    let converted = run.contents.iter().zip(batch);
+                    row.scores.extend(converted.map(|(it, page)| Score::new(it, page)));
                 }
             }
         }
-        for (row, seconds) in rows.iter_mut().zip(quickest) {
-            row.milliseconds += 1000.0 * seconds / pages.len() as f64;
+        for (row, milliseconds) in rows.iter_mut().zip(quickest) {
+            row.milliseconds += milliseconds / pages.len() as f64;
         }
     }
-    rows
+    Ok(rows)
 }
 
 fn print_totals(rows: &[Row]) {
