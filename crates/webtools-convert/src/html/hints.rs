@@ -89,6 +89,8 @@ bitflags::bitflags! {
         const TEX = 1 << 52;
         /// Of a function, or of a post's author.
         const SIGNATURE = 1 << 53;
+        /// Hidden by a style sheet, and fixed over the page once it is shown.
+        const DIALOG = 1 << 54;
     }
 }
 

@@ -129,3 +129,24 @@ fn the_last_line_names_what_was_dropped() {
     assert!(full.content.contains("berth 3") && !full.content.contains("Also in"));
     check_kept(&page("Gauges", &prose(3)), &[], &["Also in"]);
 }
+
+#[test]
+fn the_labels_below_a_products_name_are_kept_without_figures() {
+    let labels = ["Colour: Slate", "Condition: used", "Currently unavailable. Ask us about it."];
+    let summary = labels.map(|it| format!("<div><span>{it}</span></div>")).concat();
+    let html =
+        page("Tide gauge", &format!("<div>{summary}</div><h2>About</h2><div>{}</div>", prose(12)));
+    check_kept(&html, &labels, &["Shop"]);
+}
+
+#[test]
+fn a_list_of_bare_names_is_whole_or_absent() {
+    for count in [8, 40] {
+        let card =
+            |n| format!("<div class=c><h2>Knot {n}{}</h2></div>", " for mooring".repeat(n % 5));
+        let cards: String = (1..=count).map(card).collect();
+        let html = page("Knots", &format!("<div>{}</div><div>{cards}</div>", prose(6)));
+        let kept = convert(&html, Format::Auto).content.matches("## Knot ").count();
+        assert!(kept == count || kept == 0, "{kept} of {count}");
+    }
+}

@@ -2,7 +2,7 @@
 
 use webtools_convert::{Format, Input, StyleSheet, style_sheet_urls};
 
-use crate::{PROSE, URL, check, convert};
+use crate::{PROSE, URL, check, check_kept, convert};
 
 /// Checks what a body reads as under some rules.
 #[track_caller]
@@ -16,7 +16,7 @@ fn with_sheets(html: &str, sheets: &[(&str, &str)]) -> String {
     let sheets: Vec<_> =
         sheets.iter().map(|(url, css)| StyleSheet::new(*url, css.as_bytes())).collect();
     let input = Input::new(html.as_bytes()).content_type("text/html").url(URL).format(Format::Full);
-    webtools_convert::convert(&input.style_sheets(&sheets)).unwrap().content
+    webtools_convert::convert(&input.style_sheets(&sheets)).expect("HTML converts").content
 }
 
 #[test]
@@ -96,7 +96,24 @@ fn generated_text_is_read_unless_it_decorates() {
         (".a::before{content:'expand_more';font-family:Icons}", "<p class=a>More", "More"),
         (".a::after{content:attr(title);position:absolute}", "<p class=a title=Tip>More", "More"),
         ("pre::before{content:'shell'}", "<pre>ls</pre>", "```\nls\n```"),
+        (".a::after{content:'Expand';overflow:hidden;width:0}", "<p class=a>More", "More"),
+        (".a::after{content:'Expand';left:-9999px}", "<p class=a>More", "More"),
+        (
+            "summary::after{content:'Show'}",
+            "<details><summary>More</summary></details>",
+            "**More**",
+        ),
     ]);
+}
+
+#[test]
+fn a_hidden_box_that_is_fixed_over_the_page_is_not_main_content() {
+    let help = format!("<div id=k><h2>Keys</h2><p>Press S to search. {PROSE}</p></div>");
+    let css = "<style>#k{display:none;position:fixed}</style><script src=a.js></script>";
+    let html =
+        format!("<title>Tides</title>{css}<body><h1>Tides</h1><p>{PROSE}</p>{help}<p>{PROSE}!");
+    check_kept(&html, &["harbour office"], &["Press S"]);
+    assert!(convert(&html, Format::Full).content.contains("Press S"));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use super::layout::Layout;
 use super::surroundings::Surroundings;
 use crate::html::attr::Attr;
+use crate::html::hints::Hints;
 use crate::html::metadata::Genre;
 use crate::html::vocabulary::Kind;
 
@@ -21,9 +22,7 @@ pub(super) fn threshold(layout: &Layout<'_>, near: &Surroundings, scores: &mut [
 /// Dialogs and consent notices can hold more prose than the page below them.
 fn rule_out_overlays(layout: &Layout<'_>, scores: &mut [f32]) {
     let Some(title) = layout.title else { return };
-    for part in
-        layout.containers.iter().filter(|it| it.kinds.has_any(&[Kind::Consent, Kind::Overlay]))
-    {
+    for part in &layout.containers {
         let node = layout.page.dom.node(part.node);
         // A notice is at the page's top level. A policy starts below the title, and a manual's
         // section on cookies is beside it or deeper.
@@ -31,7 +30,9 @@ fn rule_out_overlays(layout: &Layout<'_>, scores: &mut [f32]) {
             && part.depth <= 3.0
             && !(title..title + 5).contains(&part.blocks.start)
             && layout.owner(title).parent().id != node.parent().id;
-        let is_dialog = matches!(node.attr(Attr::Role), Some("dialog" | "alertdialog"));
+        let is_dialog = node.is(Hints::DIALOG)
+            || (part.kinds.has(Kind::Overlay)
+                && matches!(node.attr(Attr::Role), Some("dialog" | "alertdialog")));
         if (is_notice || is_dialog) && !part.blocks.contains(&title) {
             scores[part.blocks.clone()].fill(0.0);
         }

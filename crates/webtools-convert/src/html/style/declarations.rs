@@ -30,14 +30,15 @@ bitflags::bitflags! {
         const HAS_PICTURE = 1 << 16;
         const ANIMATED = 1 << 17;
         const HAS_FONT = 1 << 18;
+        const FIXED = 1 << 19;
         // The rest are set on most elements of a sheet, and say something only in a `style` attribute.
-        const FADED = 1 << 19;
-        const PADDED = 1 << 20;
-        const SPACED = 1 << 21;
-        const KEEPS_SPACES = 1 << 22;
-        const MONOSPACE = 1 << 23;
-        const UNSELECTABLE = 1 << 24;
-        const STYLES_TEXT = 1 << 25;
+        const FADED = 1 << 20;
+        const PADDED = 1 << 21;
+        const SPACED = 1 << 22;
+        const KEEPS_SPACES = 1 << 23;
+        const MONOSPACE = 1 << 24;
+        const UNSELECTABLE = 1 << 25;
+        const STYLES_TEXT = 1 << 26;
     }
 }
 
@@ -217,7 +218,11 @@ impl Declarations {
                 self.set(Switches::RAISED, keyword == "super");
                 self.set(Switches::LOWERED, keyword == "sub");
             }
-            "position" => self.set(Switches::POSITIONED, value.has(&["absolute", "fixed"])),
+            "position" => {
+                let keyword = value.keyword().unwrap_or_default();
+                self.set(Switches::POSITIONED, keyword == "absolute" || keyword == "fixed");
+                self.set(Switches::FIXED, keyword == "fixed");
+            }
             "color" => {
                 self.colour = Some(paint(&value.next()?, value.input).unwrap_or(Paint::Unknown));
                 self.set(Switches::STYLES_TEXT, true);

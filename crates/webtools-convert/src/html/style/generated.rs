@@ -19,13 +19,22 @@ pub(super) struct Generated {
 pub(super) fn text(node: Node<'_>, pseudo: &Declarations) -> Option<String> {
     let content =
         pseudo.content.as_ref().filter(|it| it.says_something() && it.numbering.is_none())?;
-    let unseen =
-        Switches::INVISIBLE | Switches::TRANSPARENT | Switches::NO_FONT_SIZE | Switches::CLIPPED;
+    let unseen = Switches::INVISIBLE
+        | Switches::TRANSPARENT
+        | Switches::NO_FONT_SIZE
+        | Switches::CLIPPED
+        | Switches::OFF_PAGE
+        | Switches::INDENTED_AWAY;
+    let has_no_room = pseudo.has(Switches::NO_ROOM) && pseudo.has(Switches::HIDES_OVERFLOW);
+    // A toggle's label, such as "Show more", says nothing once all is shown.
+    let is_toggle = node.tag() == "summary" || node.has(Attr::AriaExpanded);
     // An icon font draws a letter or a word as a picture. A listing's prompts and labels are not its code.
     let is_icon = pseudo.has(Switches::HAS_FONT) || node.is(Hints::ICON | Hints::LIGATURE);
     let is_code = |it: Node<'_>| matches!(it.tag(), "pre" | "code") || it.is(Hints::GUTTER);
     if pseudo.display == Some(Display::None)
         || pseudo.has(unseen)
+        || has_no_room
+        || is_toggle
         || is_icon
         || matches!(
             node.tag(),

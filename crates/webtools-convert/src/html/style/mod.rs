@@ -149,6 +149,7 @@ impl<'p> Page<'p, '_> {
             let shows_on_click = !self.hides(node, &cascade.style(node, true).own);
             let place =
                 if own.display == Some(Display::None) { Hints::empty() } else { Hints::INVISIBLE };
+            let place = if own.has(Switches::FIXED) { place | Hints::DIALOG } else { place };
             match (shows_on_click, node.is(Hints::HIDDEN)) {
                 (true, _) => Hints::HIDDEN | place | Hints::OPENS,
                 (_, true) => Hints::HIDDEN | place,

@@ -261,5 +261,5 @@ fn counted(stars: &[Node<'_>], looks: &[u64], leading: usize) -> Option<f32> {
     let is_in_order =
         rest[1..].iter().all(|it| *it == rest[rest.len() - 1]) && !rest.contains(&looks[0]);
     (is_in_order && fill(stars[0]).is_none_or(|it| it == 1.0))
-        .then(|| leading as f32 + if is_half { 0.5 } else { 0.0 })
+        .then_some(leading as f32 + if is_half { 0.5 } else { 0.0 })
 }

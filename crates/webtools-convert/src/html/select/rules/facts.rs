@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::records::mean_score;
-use super::{Choice, PHRASE};
+use super::{Choice, PARAGRAPH, PHRASE};
 use crate::html::metadata::Genre;
 use crate::html::select::layout::Container;
 use crate::html::select::records::Record;
 use crate::html::view::Role;
 use crate::html::vocabulary::Kind;
+use crate::html::vocabulary::shops::SOLD_OUT;
 
 /// Parts whose figures are about something other than the page's subject.
 const ELSEWHERE: [Kind; 11] = [
@@ -42,6 +43,7 @@ pub(super) fn keep_facts(choice: &mut Choice<'_>) {
         None => keep_priced_cards(choice, &region),
     }
     keep_own_price(choice, &region);
+    keep_summary(choice, &region);
     keep_specifications(choice, &region);
     keep_dialogs(choice, &region);
 }
@@ -133,6 +135,38 @@ fn keep_own_price(choice: &mut Choice<'_>, region: &Region) {
             && near.records.of(index).is_none()
             && !layout.is_in(index, &[Kind::Header]);
         choice.kept[index] |= layout.blocks.all[index].prices > 0.0 && is_own;
+    }
+}
+
+/// What stands between a product's name and its first section is about it: the stock, the colour,
+/// the condition and the delivery. Such labels have no figures, and too few words to score well.
+fn keep_summary(choice: &mut Choice<'_>, region: &Region) {
+    const MOST_BLOCKS: usize = 30;
+    let Choice { layout, near, .. } = *choice;
+    let (Some(title), blocks) = (layout.title, &layout.blocks.all) else { return };
+    let is_own = |&it: &usize| {
+        !region.is_elsewhere[it]
+            && !layout.is_in(it, &[Kind::Reviews, Kind::Browsing, Kind::Slides])
+            && near
+                .records
+                .of(it)
+                .is_none_or(|record| record.blocks.len() <= 2 || record.blocks.contains(&title))
+    };
+    let starts_section = |it: usize| it > title + 2 && layout.heading_level(it).is_some();
+    let below = (title + 1..blocks.len()).take(MOST_BLOCKS).take_while(|&it| !starts_section(it));
+    let summary: Vec<_> = below.filter(is_own).collect();
+    let sells = |&it: &usize| {
+        blocks[it].is_buy_button
+            || SOLD_OUT.spell(layout.blocks.text(it).split(['.', '!']).next().unwrap_or_default())
+    };
+    let is_product =
+        layout.genre == Genre::Product && summary.iter().any(|&it| blocks[it].prices > 0.0);
+    if is_product || (layout.genre != Genre::Article && summary.iter().any(sells)) {
+        let is_repeat = |it: usize| near.first_copy[it] > title && near.first_copy[it] < it;
+        let is_label = |&it: &usize| {
+            blocks[it].length <= 2.0 * PARAGRAPH && !is_repeat(it) && layout.role(it) != Role::List
+        };
+        keep_data(choice, summary.into_iter().filter(is_label));
     }
 }
 

@@ -33,7 +33,10 @@ pub(super) fn drop_idle_labels(choice: &mut Choice<'_>) {
         let is_idle = || match (layout.heading_level(index), next) {
             (Some(level), _) => {
                 let is_below = |it| layout.heading_level(it).is_none_or(|it| it > level);
-                let had_body = near.sections[index].len() > 1;
+                // A card's title is its last block, and what follows it is the next card.
+                let card = &layout.containers[near.containers[0][index]];
+                let had_body = near.sections[index].len() > 1
+                    && !(card.twins >= 2.0 && card.blocks.end == index + 1);
                 had_body
                     && !next.is_some_and(is_below)
                     && block.linked == 0.0

@@ -36,6 +36,7 @@ const RULES: &[fn(&mut Choice<'_>)] = &[
     belongings::keep_structures,
     belongings::keep_captions,
     facts::keep_facts,
+    records::complete_lists,
     notices::keep_notices,
     notices::keep_notes,
     posts::keep_bylines,

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use super::{Choice, PHRASE};
 use crate::html::select::features::group_sums;
-use crate::html::select::records::Record;
 use crate::html::select::signs::Ending;
 use crate::html::view::Role;
 use crate::html::vocabulary::Kind;
@@ -19,6 +20,11 @@ pub(super) fn mean_score(choice: &Choice<'_>, blocks: &Range<usize>) -> f32 {
     weighted / choice.layout.length.over(blocks)
 }
 
+fn likeliest(choice: &Choice<'_>, blocks: &Range<usize>) -> usize {
+    let likely_length = |it: usize| choice.scores[it] * choice.layout.blocks.all[it].length;
+    blocks.clone().max_by(|&a, &b| likely_length(a).total_cmp(&likely_length(b))).unwrap_or(0)
+}
+
 /// The records of one template stand or fall together. This keeps the likeliest block of each that
 /// stands, and [`keep_whole`] adds the rest.
 pub(super) fn judge_together(choice: &mut Choice<'_>) {
@@ -27,15 +33,7 @@ pub(super) fn judge_together(choice: &mut Choice<'_>) {
     /// Below this share of the threshold a record is dropped, unless a block of it is sure.
     const LOW: f32 = 0.8;
     const SURE: f32 = 0.7;
-    let Choice { layout, near, scores, threshold, .. } = *choice;
-    let likely_length = |it: usize| scores[it] * layout.blocks.all[it].length;
-    let likeliest = |record: &Record| {
-        record
-            .blocks
-            .clone()
-            .max_by(|&a, &b| likely_length(a).total_cmp(&likely_length(b)))
-            .unwrap_or(0)
-    };
+    let Choice { near, scores, threshold, .. } = *choice;
     for set in (0..near.records.sets.len()).filter(|&it| near.records.sets[it].len() >= FEWEST) {
         let members: Vec<_> = near.records.members(set).collect();
         let shared = members.iter().map(|it| mean_score(choice, &it.blocks)).sum::<f32>()
@@ -43,20 +41,38 @@ pub(super) fn judge_together(choice: &mut Choice<'_>) {
         for &record in &members {
             let score = shared + OWN_SHARE * (mean_score(choice, &record.blocks) - shared);
             if score >= threshold {
-                choice.kept[likeliest(record)] = true;
+                let block = likeliest(choice, &record.blocks);
+                choice.kept[block] = true;
             } else if score < LOW * threshold && record.blocks.clone().all(|it| scores[it] < SURE) {
                 choice.kept[record.blocks.clone()].fill(false);
             }
         }
-        // The scores of a long list fade towards its end, where it is no less a list.
-        let parent = |record: &Record| layout.containers[record.container].parent;
-        for siblings in members.chunk_by(|a, b| parent(a) == parent(b)) {
-            let kept =
-                siblings.iter().filter(|it| choice.kept[it.blocks.clone()].contains(&true)).count();
-            if kept >= (siblings.len() / 4).max(2) {
-                siblings.iter().for_each(|record| choice.kept[likeliest(record)] = true);
-            }
-        }
+    }
+}
+
+/// Siblings that one template wrote are all kept if some are. The scores of a long list fade towards
+/// its end, and a card that is only a name has too few words to be told from the next.
+pub(super) fn complete_lists(choice: &mut Choice<'_>) {
+    /// A list is completed once one in this many of its items is kept.
+    const ONE_IN: usize = 5;
+    /// Single blocks are alike by chance more often than records are.
+    const FEWEST_NAMES: f32 = 6.0;
+    let Choice { layout, near, .. } = *choice;
+    let records = near.records.all.iter().map(|it| &layout.containers[it.container]);
+    let names =
+        layout.containers.iter().filter(|it| it.blocks.len() == 1 && it.twins >= FEWEST_NAMES);
+    let mut lists: HashMap<_, Vec<_>> = HashMap::default();
+    for item in records.chain(names) {
+        lists.entry((item.parent, item.path)).or_default().push(&item.blocks);
+    }
+    let is_begun = |items: &Vec<&Range<usize>>| {
+        let kept = items.iter().filter(|&&it| choice.kept[it.clone()].contains(&true)).count();
+        items.len() >= FEWEST && kept >= (items.len() / ONE_IN).max(2)
+    };
+    let items: Vec<_> = lists.into_values().filter(is_begun).flatten().collect();
+    for item in items {
+        let block = likeliest(choice, item);
+        choice.kept[block] |= !choice.kept[near.first_copy[block]];
     }
 }
 
