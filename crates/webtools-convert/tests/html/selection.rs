@@ -135,3 +135,30 @@ fn a_picture_that_ends_the_text_is_kept() {
     );
     check_kept(&html, &["![Tides in May](https://example.com/may.png)"], &["Boats for sale"]);
 }
+
+#[test]
+fn the_headline_is_not_a_menus_heading_or_the_sites_name() {
+    for (title, top, start) in [
+        (
+            "Gauge in tides::meters - Docs",
+            "<nav><h2>Gauge in tides::meters</h2></nav><main><h1>Struct Gauge</h1>",
+            "# Struct Gauge\n",
+        ),
+        (
+            "Neaps - The Harbour Office Tide Manual",
+            "<div><h1>The Harbour Office Tide Manual</h1></div><main><h1>Neaps</h1>",
+            "# Neaps\n",
+        ),
+        (
+            "Neaps - Manual",
+            "<div id=help-popup><h2>Keys</h2><p>Press S to search in the manual.</div>\
+             <nav><a href=/>Home</a></nav><main><h1>Neaps</h1>",
+            "# Neaps\n",
+        ),
+    ] {
+        let html =
+            format!("<title>{title}</title>{top}<p>{PROSE}<p>So it is. {PROSE}<p>Again. {PROSE}");
+        let content = convert(&html, Format::Auto).content;
+        assert!(content.starts_with(start), "{content}");
+    }
+}

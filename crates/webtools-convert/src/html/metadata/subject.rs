@@ -1,5 +1,7 @@
 //! Where a page's own subject stands: its headline, and the short phrases around it.
 
+use std::cmp::Reverse;
+
 use foldhash::HashSet;
 
 use super::address::{Addresses, is_front};
@@ -79,27 +81,39 @@ impl<'d> Subject<'d> {
             let ranked = headings().filter(move |it| (page.role(*it) == Role::Heading(1)) == top);
             ranked.take(MOST_HEADINGS).filter(|it| it.end() - it.id <= LARGEST_HEADLINE)
         };
+        let is_teaser = |it| links_of(it).any(|href| self.addresses.leads_away(href));
+        let is_in_main = |heading: Node<'_>| {
+            heading.ancestors().any(|it| it.tag() == "main" || it.attr_is(Attr::Role, "main"))
+        };
+        // A title also names the site, whose heading is a link or stands outside the main part.
         let likest = |top| {
             let scored = candidates(top).filter(|it| !is_logo(*it));
             let scored = scored.map(|it| (self.likeness(&page.line(it)), it));
             let alike = scored.filter(|(score, _)| *score > 0);
-            alike.min_by_key(|(score, _)| std::cmp::Reverse(*score))
+            alike.min_by_key(|&(score, it)| {
+                Reverse((top && is_in_main(it), top && !is_teaser(it), score))
+            })
         };
         let top = likest(true);
         if top.is_some_and(|(score, _)| score >= VERY_LIKE) {
             return top.map(|(_, it)| it);
         }
-        let lower = likest(false);
-        let is_teaser = |it| links_of(it).any(|href| self.addresses.leads_away(href));
-        let first = || candidates(true).find(|it| page.has_text(*it) && !is_teaser(*it));
+        let first = || {
+            let first = candidates(true).find(|it| page.has_text(*it) && !is_teaser(*it))?;
+            // A page with a bare title may give the top rank to its sections.
+            let is_above = |it: &Node<'_>| it.id < first.id && !is_in_main(first);
+            self.bare_title().filter(is_above).or(Some(first))
+        };
         let top = top.map(|(_, it)| it).or_else(first);
-        // The top rank may go to the site's name, and a section may be named like the page.
+        // The top rank may go to the site's name, and a section or a menu may be named like the page.
         let is_section = |it: Node<'_>| {
             let mut between = top.map_or(0, Node::end)..it.id;
             between.any(|id| page.dom.node(id).text().trim_ascii().len() > LONGEST_LINE)
         };
-        let lower =
-            lower.filter(|(score, it)| top.is_none() || (*score >= VERY_LIKE && !is_section(*it)));
+        let is_menu = |it| top.is_some_and(is_in_main) && !is_in_main(it);
+        let lower = likest(false).filter(|&(score, it)| {
+            top.is_none() || (score >= VERY_LIKE && !is_section(it) && !is_menu(it))
+        });
         lower.map(|(_, it)| it).or(top).or_else(|| self.bare_title())
     }
 
@@ -107,8 +121,11 @@ impl<'d> Subject<'d> {
     fn bare_title(&self) -> Option<Node<'d>> {
         const SHORTEST: usize = 12;
         let title = one_line(&htmlize::unescape(self.page.dom.head.title?));
-        let is_title =
-            |text: &str| text.len() >= SHORTEST.max(title.len() / 3) && title.starts_with(text);
+        let is_title = |text: &str| {
+            text.len() >= SHORTEST.max(title.len() / 3)
+                && (title.starts_with(text)
+                    || (3 * text.len() > 2 * title.len() && title.ends_with(text)))
+        };
         let mut shown = self.page.shown(self.page.dom.root());
         shown.find(|it| is_title(it.text().trim_ascii()) && it.parent().tag() != "a")
     }

@@ -32,7 +32,8 @@ fn rule_out_overlays(layout: &Layout<'_>, scores: &mut [f32]) {
             && layout.owner(title).parent().id != node.parent().id;
         let is_dialog = node.is(Hints::DIALOG)
             || (part.kinds.has(Kind::Overlay)
-                && matches!(node.attr(Attr::Role), Some("dialog" | "alertdialog")));
+                && (part.blocks.end < title
+                    || matches!(node.attr(Attr::Role), Some("dialog" | "alertdialog"))));
         if (is_notice || is_dialog) && !part.blocks.contains(&title) {
             scores[part.blocks.clone()].fill(0.0);
         }
