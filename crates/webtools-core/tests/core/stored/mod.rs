@@ -37,6 +37,7 @@ fn outputs_and_errors_open_whole_and_render() {
     for (name, stored) in [
         ("results", include_str!("results-0.1.json")),
         ("results_0_2", include_str!("results-0.2.json")),
+        ("results_0_3", include_str!("results-0.3.json")),
     ] {
         let texts: Vec<_> =
             open::<Vec<ToolResult>>(stored).iter().map(ToolResult::render).collect();
@@ -46,7 +47,11 @@ fn outputs_and_errors_open_whole_and_render() {
 
 #[test]
 fn definitions_open_whole() {
-    for stored in [include_str!("definitions-0.1.json"), include_str!("definitions-0.2.json")] {
+    for stored in [
+        include_str!("definitions-0.1.json"),
+        include_str!("definitions-0.2.json"),
+        include_str!("definitions-0.3.json"),
+    ] {
         let kinds = open::<[ToolDefinition; 2]>(stored).map(|definition| definition.kind);
         assert_eq!(kinds, [ToolKind::Search, ToolKind::Fetch]);
     }
@@ -82,6 +87,14 @@ async fn a_conversation_opens_whole_with_its_limits() {
             assert_eq!(get(&tool, url).await.unwrap_err().code(), code);
         }
     }
+}
+
+#[test]
+fn a_citation_keeps_its_link_and_a_conversation_its_sources() {
+    let citation: Citation = open(include_str!("citation-0.3.json"));
+    assert_eq!(json!(citation)["link"], "https://example.com/docs/pilots#boarding");
+    let conversation: Conversation = open(include_str!("conversation-0.3.json"));
+    assert_eq!((conversation.fetches(), conversation.sources().len()), (7, 4));
 }
 
 #[test]
