@@ -24,4 +24,4 @@ pub use line::{abridge, counted, one_line, prefix};
 pub use links::Link;
 pub use outline::{Heading, thin_outline};
 pub use tables::{Row, Table};
-pub use window::{Window, end_at_line};
+pub use window::Window;

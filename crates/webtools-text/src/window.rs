@@ -56,7 +56,7 @@ impl Document {
 }
 
 /// The first `max_chars` characters, ended after a line break if that costs under a fifth of them.
-pub fn end_at_line(rest: &str, max_chars: usize) -> &str {
+fn end_at_line(rest: &str, max_chars: usize) -> &str {
     let longest = prefix(rest, max_chars);
     let is_cheap = |&end: &usize| longest[end..].chars().count() * 5 < max_chars;
     match longest.rfind('\n').map(|at| at + 1).filter(is_cheap) {
