@@ -26,7 +26,7 @@ jobs:
         include:
           - command: .ci/run
           - command: cargo xtask features
-          - command: cargo xtask install
+          - command: cargo xtask install --from packages --from git
           - command: cargo xtask compat
           - command: cargo xtask licenses
             tool: cargo-deny
@@ -49,5 +49,7 @@ jobs:
         with:
           tool: ${{ matrix.tool }}
       - if: matrix.command == '.ci/run'
-        run: sudo apt-get update && sudo apt-get install -y --no-install-recommends redis-server tesseract-ocr
+        run: |
+          sudo apt-get update && sudo apt-get install -y --no-install-recommends redis-server tesseract-ocr
+          GOBIN="$HOME/.cargo/bin" go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
       - run: ${{ matrix.command }}

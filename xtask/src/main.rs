@@ -7,6 +7,7 @@ mod compat;
 mod install;
 mod model;
 mod packages;
+mod prebuilt;
 mod proofs;
 mod release;
 mod train;
@@ -23,6 +24,8 @@ enum Task {
     Release(release::Release),
     /// Install the command and each adapter outside the checkout, and run them on loopback
     Install(install::Install),
+    /// Build the wheel and the npm packages for this platform (needs Python and npm)
+    Prebuilt,
     /// Check each published crate with no features, and with each feature alone
     Features,
     /// Check the dependencies' licences and sources (needs cargo-deny)
@@ -48,6 +51,7 @@ fn main() -> anyhow::Result<()> {
     match task {
         Task::Release(release) => release.run(&workspace),
         Task::Install(install) => install.run(&workspace),
+        Task::Prebuilt => prebuilt::Prebuilt::build(&workspace).map(drop),
         Task::Features => checks::features(&workspace),
         Task::Licenses => checks::licenses(&workspace),
         Task::Compat(compat) => compat.run(&workspace),

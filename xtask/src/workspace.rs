@@ -6,6 +6,9 @@ use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Metadata, MetadataCommand, Package};
 use xshell::{Cmd, Shell, cmd};
 
+/// The package of the `webtools` command.
+pub(crate) const COMMAND: &str = "webtools-cli";
+
 /// The feature for a rig that declares a newer Rust than ours, and builds on ours all the same.
 pub(crate) const NEWER_RIG: &str = "rig-0_46";
 
@@ -47,7 +50,8 @@ impl Workspace {
         let python =
             environment.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
         if !python.exists() {
-            cmd!(sh, "python3 -m venv {environment}").run()?;
+            let system = if cfg!(windows) { "python" } else { "python3" };
+            cmd!(sh, "{system} -m venv {environment}").run()?;
         }
         cmd!(sh, "{python} -m pip install --quiet --disable-pip-version-check")
             .args(["--requirement", &format!("xtask/{folder}/requirements.txt")])

@@ -1,5 +1,6 @@
 //! Proves that the command and the README's dependency lines install and work outside the checkout.
 
+mod prebuilt;
 mod readme;
 mod stand_in;
 
@@ -7,6 +8,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 use readme::Recipe;
 use stand_in::{PAGE_MARKDOWN, SEARCH_RESULT, StandIn};
 use tempfile::TempDir;
@@ -15,37 +17,41 @@ use url::Url;
 use xshell::cmd;
 
 use crate::packages::{CRATES_IO, Packages};
-use crate::workspace::Workspace;
-
-const COMMAND: &str = "webtools-cli";
+use crate::prebuilt::Prebuilt;
+use crate::workspace::{COMMAND, Workspace};
 
 #[derive(clap::Args)]
 pub(crate) struct Install {
-    /// Install from this source alone [default: both]
+    /// Install from this source alone. Repeatable [default: all]
     #[arg(long)]
-    from: Option<Source>,
+    from: Vec<Source>,
 }
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 enum Source {
     /// The packaged crates
     Packages,
     /// This repository's file:// URL, at HEAD
     Git,
+    /// The wheel, through uvx
+    Wheel,
+    /// The npm packages, through npx
+    Npm,
 }
 
 impl Install {
     pub(crate) fn run(self, workspace: &Workspace) -> Result<()> {
         workspace.require_clean_tree()?;
-        for source in self.from.map_or(vec![Source::Packages, Source::Git], |only| vec![only]) {
+        let sources = if self.from.is_empty() { Source::value_variants() } else { &self.from };
+        for source in sources {
             let trial = Trial { workspace, folder: TempDir::new()?, stand_in: StandIn::start()? };
             match source {
                 Source::Packages => trial.use_packages()?,
                 Source::Git => trial.use_git()?,
+                Source::Wheel => trial.use_wheel(&Prebuilt::build(workspace)?)?,
+                Source::Npm => trial.use_npm(&Prebuilt::build(workspace)?)?,
             }
-            println!(
-                "{source:?}: the command fetched a page, and each framework's example ran both tools."
-            );
+            println!("{source:?}: installed, and gave the expected results.");
         }
         Ok(())
     }

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
+use pdf_writer::{Content, Name, Pdf, Rect, Ref, Str};
 use serde_json::{Value, json};
 use tiny_http::{Header, Request, Response, Server};
 
 const PAGE: &str = "<title>Tides</title><p>High water is at <b>noon</b>.</p>";
 pub(super) const PAGE_MARKDOWN: &str = "High water is at **noon**.";
+pub(super) const PDF_TEXT: &str = "Low water is at six in the evening.";
 pub(super) const SEARCH_RESULT: &str = "Tide tables for the harbour";
 
 pub(super) struct StandIn(Arc<Server>);
@@ -50,16 +52,39 @@ fn answer(mut request: Request, page_url: &str) -> std::io::Result<()> {
     const JSON: &str = "application/json";
     let (media_type, body) = match request.url().split('?').next() {
         Some("/page") => ("text/html", PAGE.into()),
-        Some("/search") => {
-            (JSON, json!({"results": [{"url": page_url, "title": SEARCH_RESULT}]}).to_string())
-        }
-        Some("/model/chat/completions") => {
-            (JSON, completion(&serde_json::from_reader(request.as_reader())?, page_url).to_string())
-        }
+        Some("/table.pdf") => ("application/pdf", pdf()),
+        Some("/search") => (
+            JSON,
+            json!({"results": [{"url": page_url, "title": SEARCH_RESULT}]}).to_string().into(),
+        ),
+        Some("/model/chat/completions") => (
+            JSON,
+            completion(&serde_json::from_reader(request.as_reader())?, page_url).to_string().into(),
+        ),
         _ => return request.respond(Response::empty(404)),
     };
     let header = Header::from_bytes("content-type", media_type).expect("an ASCII header");
     request.respond(Response::from_data(body).with_header(header))
+}
+
+fn pdf() -> Vec<u8> {
+    let [catalog, pages, page, font, contents] = [1, 2, 3, 4, 5].map(Ref::new);
+    let mut pdf = Pdf::new();
+    pdf.catalog(catalog).pages(pages);
+    pdf.pages(pages).kids([page]).count(1);
+    pdf.page(page)
+        .parent(pages)
+        .media_box(Rect::new(0.0, 0.0, 595.0, 842.0))
+        .contents(contents)
+        .resources()
+        .fonts()
+        .pair(Name(b"F1"), font);
+    pdf.type1_font(font).base_font(Name(b"Helvetica"));
+    let mut text = Content::new();
+    text.begin_text().set_font(Name(b"F1"), 12.0).next_line(72.0, 600.0);
+    text.show(Str(PDF_TEXT.as_bytes())).end_text();
+    pdf.stream(contents, &text.finish());
+    pdf.finish()
 }
 
 /// Calls both tools, and on the next turn repeats what they said.

@@ -12,9 +12,11 @@ use manifest::ManifestEdit;
 use registry::Standing;
 use xshell::cmd;
 
+use crate::checks;
 use crate::compat::Compat;
 use crate::packages::{CRATES_IO, Packages};
-use crate::workspace::Workspace;
+use crate::prebuilt::Prebuilt;
+use crate::workspace::{COMMAND, Workspace};
 
 #[derive(clap::Args)]
 pub(crate) struct Release {
@@ -26,7 +28,7 @@ pub(crate) struct Release {
     /// A registry from cargo's configuration
     #[arg(long, default_value = CRATES_IO)]
     registry: String,
-    /// Leave out .ci/run and the search for API breaks from a dry run
+    /// Leave out .ci/run, the check of features and the search for API breaks from a dry run
     #[arg(long, conflicts_with = "execute")]
     skip_checks: bool,
 }
@@ -134,8 +136,12 @@ impl Release {
         } else {
             Compat::default().run(&bumped)?;
             sh.cmd(sh.current_dir().join(".ci/run")).run().context("the checks failed")?;
+            checks::features(&bumped)?;
         }
         self.verify_packages(&bumped)?;
+        if bumped.package(COMMAND).is_ok() {
+            Prebuilt::build(&bumped)?;
+        }
         if !self.execute {
             return Ok(());
         }
