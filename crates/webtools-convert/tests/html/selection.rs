@@ -150,6 +150,11 @@ fn the_headline_is_not_a_menus_heading_or_the_sites_name() {
             "# Neaps\n",
         ),
         (
+            "tides - When are neap tides? - Questions",
+            "<h1><a href=/q/7>When are neap tides?</a></h1><main><p>Say.</p><h1>Tides</h1>",
+            "# [When are neap tides?]",
+        ),
+        (
             "Neaps - Manual",
             "<div id=help-popup><h2>Keys</h2><p>Press S to search in the manual.</div>\
              <nav><a href=/>Home</a></nav><main><h1>Neaps</h1>",

@@ -85,13 +85,19 @@ impl<'d> Subject<'d> {
         let is_in_main = |heading: Node<'_>| {
             heading.ancestors().any(|it| it.tag() == "main" || it.attr_is(Attr::Role, "main"))
         };
-        // A title also names the site, whose heading is a link or stands outside the main part.
+        // A title ends with the site's name, whose heading is a link or stands outside the main part.
+        let title = one_line(&htmlize::unescape(page.dom.head.title.unwrap_or_default()));
         let likest = |top| {
             let scored = candidates(top).filter(|it| !is_logo(*it));
             let scored = scored.map(|it| (self.likeness(&page.line(it)), it));
-            let alike = scored.filter(|(score, _)| *score > 0);
-            alike.min_by_key(|&(score, it)| {
-                Reverse((top && is_in_main(it), top && !is_teaser(it), score))
+            let alike: Vec<_> = scored.filter(|(score, _)| *score > 0).collect();
+            let has_main = top && alike.iter().any(|it| is_in_main(it.1));
+            let names_site = |it| {
+                let is_last = title.strip_suffix(&page.line(it)).is_some_and(|it| !it.is_empty());
+                top && is_last && (is_teaser(it) || (has_main && !is_in_main(it)))
+            };
+            alike.into_iter().min_by_key(|&(score, it)| {
+                (names_site(it), Reverse(score), has_main && !is_in_main(it))
             })
         };
         let top = likest(true);

@@ -11,6 +11,8 @@ use crate::html::vocabulary::Kind;
 const RECALL_WEIGHT: f32 = 1.7;
 /// Bytes of text that make a story rather than a question.
 const STORY: f32 = 1000.0;
+/// In blocks: a heading and a few lines of help.
+const SMALL_BOX: usize = 8;
 
 /// Corrects the scores, and gives the one that a block must reach to be kept.
 pub(super) fn threshold(layout: &Layout<'_>, near: &Surroundings, scores: &mut [f32]) -> f32 {
@@ -30,9 +32,10 @@ fn rule_out_overlays(layout: &Layout<'_>, scores: &mut [f32]) {
             && part.depth <= 3.0
             && !(title..title + 5).contains(&part.blocks.start)
             && layout.owner(title).parent().id != node.parent().id;
+        let is_small_box = part.blocks.end < title && part.blocks.len() <= SMALL_BOX;
         let is_dialog = node.is(Hints::DIALOG)
             || (part.kinds.has(Kind::Overlay)
-                && (part.blocks.end < title
+                && (is_small_box
                     || matches!(node.attr(Attr::Role), Some("dialog" | "alertdialog"))));
         if (is_notice || is_dialog) && !part.blocks.contains(&title) {
             scores[part.blocks.clone()].fill(0.0);
