@@ -69,7 +69,9 @@ pub(super) fn complete_lists(choice: &mut Choice<'_>) {
         let kept = items.iter().filter(|&&it| choice.kept[it.clone()].contains(&true)).count();
         items.len() >= FEWEST && kept >= (items.len() / ONE_IN).max(2)
     };
-    let items: Vec<_> = lists.into_values().filter(is_begun).flatten().collect();
+    let mut items: Vec<_> = lists.into_values().filter(is_begun).flatten().collect();
+    // A repeat is left out only if its first copy is kept by then, and the map's order is random.
+    items.sort_unstable_by_key(|it| (it.start, it.end));
     for item in items {
         let block = likeliest(choice, item);
         choice.kept[block] |= !choice.kept[near.first_copy[block]];
