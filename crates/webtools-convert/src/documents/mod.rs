@@ -165,6 +165,11 @@ fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Whether a picture of this width and height, in points, is more than an icon, a signature or a logo.
+fn may_hold_text([width, height]: [f64; 2]) -> bool {
+    width >= 110.0 && height >= 30.0
+}
+
 /// Whether a title is one that an editor or a printer driver filled in.
 fn is_placeholder_title(title: &str) -> bool {
     const DEFAULTS: [&str; 6] =

@@ -1,8 +1,13 @@
 //! Apple Numbers, read by iwork from entries that [`Package`] has already bounded.
 
+use std::collections::{HashMap, VecDeque};
+
+use iwork::drawable::Kind;
 use iwork::table::{Cell, CellFormat, CellValue, TableInfo};
 
 use super::grid::{self, Grid};
+use super::office::model::Block;
+use super::office::writer::Writer;
 use super::package::Package;
 use super::{count, damaged, encrypted, limits, unpacks_past};
 use crate::markup::{Markup, Output};
@@ -20,18 +25,35 @@ pub(super) fn read(input: &Input<'_>, package: &Package<'_>) -> Result<Converted
     let document = open(input, package)?;
     input.checkpoint()?;
     let tables = document.tables();
-    let markup = Markup::from(input.format);
-    let mut output = Output::default();
+    let mut elements: HashMap<u64, _> =
+        document.elements().into_iter().map(|it| (it.identifier.into(), it)).collect();
+    let mut texts: HashMap<_, _> =
+        document.text_storages().into_iter().map(|it| (it.identifier, it.text)).collect();
+    let mut writer = Writer::new(input);
     let mut other_objects = 0;
     for sheet in document.sheets() {
-        output.block(&markup.heading(2, &sheet.name));
-        for drawable in sheet.drawables {
+        writer.output.block(&writer.markup.heading(2, &sheet.name));
+        let mut pending = VecDeque::from(sheet.drawables);
+        while let Some(drawable) = pending.pop_front() {
             input.checkpoint()?;
-            match tables.iter().find(|table| table.identifier == drawable) {
-                Some(table) => write_table(table, markup, &mut output),
-                None => other_objects += 1,
+            if let Some(table) = tables.iter().find(|table| table.identifier == drawable) {
+                write_table(table, writer.markup, &mut writer.output);
+                continue;
+            }
+            match elements.remove(&drawable) {
+                Some(group) if group.kind == Kind::Group => pending.extend(group.children),
+                Some(shape) if shape.kind == Kind::Shape => {
+                    let text = shape.text.and_then(|id| texts.remove(&id)).unwrap_or_default();
+                    writer.write_beside_table(&paragraphs(&text));
+                }
+                // Its text is among the document's comments.
+                Some(note) if note.kind == Kind::Comment => {}
+                _ => other_objects += 1,
             }
         }
+    }
+    for text in document.annotations().comments.into_iter().filter_map(|it| it.text) {
+        writer.comment(&paragraphs(&text));
     }
 
     let unreadable = tables.iter().filter(|table| !table.problems.is_empty()).count();
@@ -39,15 +61,19 @@ pub(super) fn read(input: &Input<'_>, package: &Package<'_>) -> Result<Converted
     if !has_cells && (unreadable > 0 || tables.is_empty()) {
         return Err(too_old());
     }
-    let mut converted = output.finish();
+    let mut converted = writer.finish();
     if unreadable > 0 {
         converted.notes.push(format!("{} could not be read in full", count(unreadable, "table")));
     }
     if other_objects > 0 {
         let objects = count(other_objects, "object");
-        converted.notes.push(format!("{objects} left out: charts, pictures or text boxes"));
+        converted.notes.push(format!("{objects} left out: charts or pictures"));
     }
     Ok(converted)
+}
+
+fn paragraphs(text: &str) -> Vec<Block> {
+    text.lines().map(Block::text).collect()
 }
 
 fn too_old() -> Error {
@@ -96,7 +122,10 @@ fn expanded_bytes(mut stream: &[u8]) -> u64 {
 
 fn write_table(table: &TableInfo, markup: Markup, output: &mut Output) {
     let mut grid = Grid::default();
-    table.cells().iter().for_each(|cell| grid.set(cell.row, cell.column, text(cell)));
+    table.cells().iter().for_each(|cell| {
+        let code = currency(cell, table).map(|code| format!(" {code}")).unwrap_or_default();
+        grid.set(cell.row, cell.column, text(cell) + &code)
+    });
     let merged = table.merges.iter();
     grid.repeat_merged(
         merged.map(|it| ((it.row, it.column), (it.row + it.rows).saturating_sub(1))),
@@ -105,6 +134,15 @@ fn write_table(table: &TableInfo, markup: Markup, output: &mut Output) {
         output.block(&markup.heading(3, &table.name));
         grid.write(markup, output);
     }
+}
+
+/// The three letters of the currency that an amount is shown in.
+fn currency<'t>(cell: &Cell, table: &'t TableInfo) -> Option<&'t str> {
+    const CODE_FIELD: u32 = 3;
+    let is_amount = matches!(cell.value, CellValue::Currency(_));
+    let key = cell.record.currency_format_id.filter(|_| is_amount)?;
+    let format = table.side_tables().formats.entries.get(&key)?.format.as_ref()?;
+    str::from_utf8(format.bytes(CODE_FIELD)?).ok().filter(|code| code.len() == 3)
 }
 
 fn text(cell: &Cell) -> String {

@@ -8,6 +8,7 @@ pub(super) mod doc;
 pub(super) mod docx;
 pub(super) mod epub;
 mod fields;
+mod lengths;
 mod math;
 pub(super) mod model;
 mod numbering;

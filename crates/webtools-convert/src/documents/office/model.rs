@@ -138,7 +138,14 @@ pub(in crate::documents) fn comment(text: &str) -> String {
     format!("[Comment: {}]", crate::markup::one_line(text))
 }
 
-pub(super) fn picture(description: &str) -> String {
-    let description = crate::markup::one_line(description);
-    if description.is_empty() { description } else { format!("[Image: {description}]") }
+/// The mark of a picture with no description.
+pub(in crate::documents) const PICTURE: &str = "[Image]";
+
+/// A picture's description, or else a mark if it is large enough to hold text. `size` is in points.
+pub(super) fn picture(description: &str, size: Option<[f64; 2]>) -> String {
+    match crate::markup::one_line(description) {
+        words if !words.is_empty() => format!("[Image: {words}]"),
+        _ if size.is_some_and(crate::documents::may_hold_text) => PICTURE.into(),
+        _ => String::new(),
+    }
 }

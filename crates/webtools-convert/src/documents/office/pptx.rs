@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use super::lengths::{UNKNOWN_SIZE, size_of_extent};
 use super::model::{Block, Cell, Role, Runs, Shift, Style, comment, picture};
 use super::numbering::{LEVELS, Numeral};
 use super::reading_order::{self, Place};
@@ -137,10 +138,7 @@ impl Reader<'_> {
             let blocks = match shape.name() {
                 "grpSp" => self.shapes(shape),
                 "graphicFrame" => self.frame(shape),
-                "pic" => shape
-                    .all("cNvPr")
-                    .filter_map(|it| Some(Block::text(&picture(&it.attribute("descr")?))))
-                    .collect(),
+                "pic" => vec![picture_block(shape)],
                 _ => {
                     paragraphs(shape, matches!(role.as_deref(), Some("body" | "obj")), &self.links)
                 }
@@ -264,6 +262,14 @@ fn placeholder(shape: &Element) -> Option<&Element> {
 
 fn role(shape: &Element) -> Option<String> {
     Some(placeholder(shape)?.attribute("type").unwrap_or("body".into()).into())
+}
+
+/// A picture that fills a placeholder or a range of cells may state no size.
+pub(in crate::documents) fn picture_block(shape: &Element) -> Block {
+    let description = shape.all("cNvPr").find_map(|it| it.attribute("descr")).unwrap_or_default();
+    let size = shape.all("xfrm").find_map(|it| size_of_extent(it.child("ext")?));
+    let size = size.filter(|size| *size != [0.0; 2]).unwrap_or(UNKNOWN_SIZE);
+    Block::text(&picture(&description, Some(size)))
 }
 
 fn place(shape: &Element) -> Option<Place> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::model::{Block, Cell, Role, Run, Runs, Shift, Style};
+use super::model::{Block, Cell, PICTURE, Role, Run, Runs, Shift, Style};
 use crate::documents::count;
 use crate::documents::left_out::LeftOut;
 use crate::markup::{Markup, OUTPUT_BYTES, Output, one_line, repeated};
@@ -133,10 +133,11 @@ impl<'a> Writer<'a> {
         mark
     }
 
-    /// Keeps what stands on every page, such as a `Page header`, once. A bare page number says nothing.
+    /// Keeps what stands on every page, such as a `Page header`, once. A bare page number says
+    /// nothing, and a picture there is a logo or a background.
     pub(in crate::documents) fn margin(&mut self, kind: &str, blocks: &[Block]) {
         for line in self.lines(blocks).lines() {
-            let line = one_line(line);
+            let line = one_line(&line.replace(PICTURE, ""));
             let has_words = line.contains(char::is_alphabetic) || line.len() > 6;
             if has_words && self.spend(line.len()) && self.known_margins.insert(line.clone()) {
                 self.margins.push(format!("[{kind}: {line}]"));
@@ -145,7 +146,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Keeps a comment for the end, in the format that has them.
-    pub(super) fn comment(&mut self, blocks: &[Block]) {
+    pub(in crate::documents) fn comment(&mut self, blocks: &[Block]) {
         let text = self.lines(blocks);
         if !text.is_empty() && self.left_out.admits("comments") {
             self.comments.push(text);

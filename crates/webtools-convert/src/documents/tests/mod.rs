@@ -239,11 +239,19 @@ fn older_formats_and_books() {
 }
 
 fn numbers_entries() -> Vec<(String, Vec<u8>)> {
+    entries_of(&tide_table())
+}
+
+fn tide_table() -> iwork::Document {
     let mut document = iwork::Document::new_spreadsheet("Tides", "March", 3, 3).unwrap();
     let mut table = document.table_mut("March").unwrap();
     table.set_block("A1", &[vec!["Port", "Height"]]).unwrap();
     table.set("A2", "Leith").unwrap();
     table.set("B2", 4.56789).unwrap();
+    document
+}
+
+fn entries_of(document: &iwork::Document) -> Vec<(String, Vec<u8>)> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("tides.numbers");
     document.save(&path).unwrap();
@@ -264,6 +272,33 @@ fn numbers_reads_the_same_as_one_file_or_a_zipped_folder() {
     | Leith | 4.56789 |
     ");
     assert_eq!(read(&build::zip(&[("Tides.numbers/Index.zip", &file)]), Format::Auto), document);
+}
+
+#[test]
+fn numbers_gives_currencies_text_boxes_and_comments() {
+    let mut document = tide_table();
+    let mut table = document.table_mut("March").unwrap();
+    table.set("C1", "Dues").unwrap();
+    table.currency("C2", 12.5, "CHF").unwrap();
+    let text_box = iwork::element::TextBox::new("Heights are in metres");
+    document.sheet_mut("Tides").unwrap().add(text_box).unwrap();
+    let mut entries = entries_of(&document);
+    // iwork cannot write a comment into a new document, so its record is added: the text is field 1.
+    let comment = iwork::iwa::ArchiveMessage {
+        message_type: iwork::annotations::TYPE_COMMENT_STORAGE,
+        version: vec![1, 0, 5],
+        extra: Vec::new(),
+        payload: b"\x0a\x09Ask first".into(),
+    };
+    let object =
+        iwork::iwa::ArchiveObject { identifier: 1 << 40, messages: vec![comment], extra: vec![] };
+    entries.push(("Index/Comments.iwa".into(), iwork::iwa::serialize(&[object])));
+    let file = build::zip(&entries);
+
+    let shown = read(&file, Format::Auto);
+    assert!(shown.starts_with("note: format=full adds comments\n## Tides"), "{shown}");
+    assert!(shown.ends_with("| 4.56789 | 12.5 CHF |\n\nHeights are in metres"), "{shown}");
+    assert!(read(&file, Format::Full).ends_with("metres\n\n## Comments\n\nAsk first"));
 }
 
 #[test]

@@ -67,6 +67,15 @@ fn a_presentation_has_the_same_facts_in_each_format() {
     );
 }
 
+/// Each file has one large picture. The texts and presentations also have an icon, and the texts a logo
+/// in their header.
+#[test]
+fn a_picture_that_may_hold_text_leaves_a_mark() {
+    assert_each_has(&[&TEXTS[1..], &WORKBOOKS, &PRESENTATIONS].concat(), &["[Image]"]);
+    // LibreOffice writes no sizes in this format, so its icon is marked too.
+    assert_eq!(read(&file(TEXTS[0]), Format::Auto).matches("[Image]").count(), 2);
+}
+
 #[test]
 fn open_document_slides_keep_their_footer_and_embedded_files() {
     let body = r#"<presentation:footer-decl>Harbour office</presentation:footer-decl>
@@ -96,12 +105,9 @@ fn open_document_slides_keep_their_footer_and_embedded_files() {
 
 #[test]
 fn excels_default_password_opens_a_workbook_and_no_other_does() {
+    let expected = read(&file("dues.xlsx"), Format::Full).replace("\n\n[Image]", "");
     for name in ["protected.xls", "protected.xlsx", "protected-agile.xlsx"] {
-        assert_eq!(
-            read(&file(name), Format::Full),
-            read(&file("dues.xlsx"), Format::Full),
-            "{name}"
-        );
+        assert_eq!(read(&file(name), Format::Full), expected, "{name}");
     }
     let error = convert(&Input::new(&file("locked.xls"))).unwrap_err();
     assert_eq!(error.kind(), crate::ErrorKind::Encrypted);

@@ -1,9 +1,9 @@
-//! What a zipped workbook keeps in parts beside a sheet: comments, check boxes, text boxes and files.
+//! What a zipped workbook keeps in parts beside a sheet: comments, check boxes, text boxes, pictures and files.
 
 use super::{Sheet, xlsb, xlsx};
 use crate::documents::grid::Place;
 use crate::documents::office::model::check_box;
-use crate::documents::office::pptx::plain_paragraphs;
+use crate::documents::office::pptx::{picture_block, plain_paragraphs};
 use crate::documents::office::writer::Writer;
 use crate::documents::package::{Link, Package};
 use crate::documents::xml::Element;
@@ -24,13 +24,11 @@ pub(super) fn read<'a>(
             }
             "comments" => add_comments(root(), "comment", sheet),
             "threadedComment" => add_comments(root(), "threadedComment", &mut threads),
-            "drawing" => sheet.boxes.extend(
-                root()
-                    .iter()
-                    .flat_map(|it| it.all("sp"))
-                    .filter(|it| is_text_box(it))
-                    .flat_map(plain_paragraphs),
-            ),
+            "drawing" if let Some(drawing) = root() => {
+                let text_boxes = drawing.all("sp").filter(|it| is_text_box(it));
+                sheet.boxes.extend(text_boxes.flat_map(plain_paragraphs));
+                sheet.boxes.extend(drawing.all("pic").map(picture_block));
+            }
             // This older kind of drawing is often not well formed, and holds nothing else of use.
             "vmlDrawing" => {
                 let root = package

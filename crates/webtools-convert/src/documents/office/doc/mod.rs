@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use tables::{Formatted, Piece, StyleEntry, properties, stretches};
 
-use super::model::{Block, Role, Shift, Style};
+use super::lengths::TWIPS_PER_POINT;
+use super::model::{Block, Role, Shift, Style, picture};
 use super::numbering::Lists;
 use super::story::{CellShape, Story};
 use super::writer::Writer;
@@ -35,6 +36,10 @@ struct Reader<'a, 'f> {
     /// By the character that refers to each.
     notes: BTreeMap<usize, Range<usize>>,
     text_boxes: BTreeMap<usize, Range<usize>>,
+    /// The size in points of each floating drawing, by the character that anchors it.
+    drawings: HashMap<usize, [f64; 2]>,
+    /// Whether the open field is an embedded object, whose picture is only its preview.
+    is_in_object: bool,
     /// Stretches can overlap in a hostile file, so the characters that are read have a limit.
     characters_left: usize,
 }
@@ -114,6 +119,10 @@ pub(in crate::documents) fn read(
         ),
         notes,
         text_boxes: stretches(table(56), 22).zip(0..).map(anchored).collect(),
+        drawings: stretches(table(40), 26)
+            .map(|(mark, shape)| (mark.start, floating_size(shape)))
+            .collect(),
+        is_in_object: false,
         characters_left: 2 * stream.len(),
     };
     if reader.pieces.is_empty() {
@@ -239,9 +248,13 @@ impl Reader<'_, '_> {
             story.push(&String::from_utf16_lossy(&std::mem::take(&mut units)), style);
             match (unit, note) {
                 (19, _) => story.fields.begin(),
-                (21, _) => story.end_field(style),
+                (21, _) => {
+                    self.is_in_object = false;
+                    story.end_field(style);
+                }
                 (20, _) => {
                     story.fields.separate();
+                    self.is_in_object = character.is_object;
                     if character.is_object && !character.is_deleted {
                         let (file, storage) = self.file;
                         let storage = format!("{storage}/ObjectPool/_{}", character.location);
@@ -275,6 +288,13 @@ impl Reader<'_, '_> {
                         is_body.then(|| self.text_boxes.remove(&place)).flatten() =>
                 {
                     story.anchored.append(&mut self.story(text, false)?);
+                }
+                (1, _) if !self.is_in_object => {
+                    let size = inline_size(self.data.rest(character.location));
+                    story.runs.push_mark(&picture("", Some(size)), style);
+                }
+                (8, _) if is_body => {
+                    story.runs.push_mark(&picture("", self.drawings.remove(&place)), style)
                 }
                 (9, _) => story.push("\t", sign),
                 (11 | 12 | 14, _) => story.push("\n", sign),
@@ -373,4 +393,14 @@ impl Paragraph {
             }
         }
     }
+}
+
+/// A floating shape's record has its id, and then its four edges.
+fn floating_size(shape: &[u8]) -> [f64; 2] {
+    [4, 8].map(|at| (f64::from(shape.i32(at + 8)) - f64::from(shape.i32(at))) / TWIPS_PER_POINT)
+}
+
+/// An inline picture's header has its own width and height, and then their scales in thousandths.
+fn inline_size(header: &[u8]) -> [f64; 2] {
+    [28, 30].map(|at| (header.u16(at) * header.u16(at + 4)) as f64 / 1000.0 / TWIPS_PER_POINT)
 }

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 
 use styles::{Format, Look};
 
+use super::lengths::{UNKNOWN_SIZE, points, size_of_extent};
 use super::model::{Block, Cell, MOST_COLUMNS, Style, check_box, picture};
 use super::numbering::Lists;
 use super::story::Story;
@@ -252,9 +253,12 @@ impl<'a> Reader<'a> {
                 element.elements().take(1).for_each(|choice| self.inline(choice, look, story))
             }
             "txbxContent" => story.anchored.append(&mut self.story(element)),
-            "docPr" => story
-                .runs
-                .push_mark(&picture(&element.attribute("descr").unwrap_or_default()), style),
+            "inline" | "anchor" | "pict" => {
+                let description = element.child("docPr").and_then(|it| it.attribute("descr"));
+                let mark = picture(&description.unwrap_or_default(), picture_size(element));
+                story.runs.push_mark(&mark, style);
+                element.elements().for_each(|child| self.inline(child, look, story));
+            }
             "textpath" => {
                 story.anchored.push(Block::text(&element.attribute("string").unwrap_or_default()))
             }
@@ -267,6 +271,17 @@ impl<'a> Reader<'a> {
     fn linked(&mut self, element: &Element) -> Option<Vec<Block>> {
         parts::linked_blocks(element, self.package?, &self.links, &mut self.writer)
     }
+}
+
+/// In points. `None` for a drawing that is no picture, such as a chart or a text box.
+fn picture_size(drawing: &Element) -> Option<[f64; 2]> {
+    if let Some(older) = drawing.child("shape").filter(|it| it.child("imagedata").is_some()) {
+        let style = older.attribute("style").unwrap_or_default();
+        let side = |name| style.split(';').find_map(|it| points(it.trim().strip_prefix(name)?));
+        return Some(side("width:").zip(side("height:")).map_or(UNKNOWN_SIZE, Into::into));
+    }
+    drawing.child("graphic")?.all("pic").next()?;
+    size_of_extent(drawing.child("extent")?)
 }
 
 fn symbol(symbol: &Element) -> Option<char> {

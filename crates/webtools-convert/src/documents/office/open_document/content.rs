@@ -6,6 +6,7 @@ use super::styles::OUTLINE;
 use super::{Reader, comment_text};
 use crate::Input;
 use crate::documents::compound::Compound;
+use crate::documents::office::lengths::points;
 use crate::documents::office::math;
 use crate::documents::office::model::{
     Block, Cell, MOST_COLUMNS, Role, Runs, Style, check_box, comment, picture,
@@ -61,7 +62,13 @@ impl Reader<'_> {
                 .map(|it| Block::text(it))
                 .into_iter()
                 .collect(),
-            "desc" => vec![Block::text(&picture(&element.text()))],
+            "desc" => vec![Block::text(&picture(&element.text(), None))],
+            "frame" if is_bare_picture(element) => {
+                let side = |name| points(&element.attribute(name)?);
+                let size = side("width").zip(side("height")).map(Into::into);
+                let over_it = element.elements().flat_map(|child| self.blocks(child, style));
+                [Block::text(&picture("", size))].into_iter().chain(over_it).collect()
+            }
             "annotation" | "tracked-changes" | "binary-data" => Vec::new(),
             name if name.ends_with("-source") => Vec::new(),
             _ => {
@@ -233,4 +240,10 @@ impl Reader<'_> {
         self.package = package;
         blocks
     }
+}
+
+/// Whether a frame holds a picture with no description. One that follows an object is only its preview.
+fn is_bare_picture(frame: &Element) -> bool {
+    frame.elements().next().is_some_and(|first| first.name() == "image")
+        && frame.child("desc").is_none_or(|it| it.text().trim().is_empty())
 }

@@ -7,7 +7,7 @@ use std::io::Read;
 
 use records::{Record, Shared, TEXT_HEADER, paragraphs, records};
 
-use super::model::{Block, Cell, MOST_COLUMNS, comment};
+use super::model::{Block, Cell, MOST_COLUMNS, comment, picture};
 use super::reading_order::{self, Place};
 use super::writer::Writer;
 use crate::documents::bytes::Fields;
@@ -22,6 +22,9 @@ const FOOTERS: usize = 4057;
 const STRING: usize = 4026;
 const GROUP: usize = 0xF003;
 const SHAPE: usize = 0xF004;
+const PICTURE_ID: usize = 0x104;
+const DESCRIPTION: usize = 0x381;
+const UNITS_PER_POINT: f64 = 8.0;
 const DEEPEST_GROUP: usize = 32;
 
 struct Reader<'a> {
@@ -237,6 +240,8 @@ impl<'a> Reader<'a> {
             blocks.push(self.writer.embedded(Some(&kind), |input| {
                 Compound::open(&unpacked(file, limit))?.read("", input)
             }));
+        } else if option(shape, 0xF00B, PICTURE_ID).is_some() {
+            blocks.push(picture_block(shape));
         }
         let is_title = text
             .first()
@@ -280,6 +285,13 @@ fn place(shape: Record<'_>) -> Option<Place> {
     }
     .map(f64::from);
     Some([[top, bottom], [left, right]])
+}
+
+fn picture_block(shape: Record<'_>) -> Block {
+    let description = option(shape, 0xF00B, DESCRIPTION).map(|(_, it)| it.utf16(0, it.len()));
+    let length = |[start, end]: [f64; 2]| (end - start) / UNITS_PER_POINT;
+    let size = place(shape).map(|[down, across]| [length(across), length(down)]);
+    Block::text(&picture(&description.unwrap_or_default(), size))
 }
 
 /// A table is a group of boxes and the lines between them.

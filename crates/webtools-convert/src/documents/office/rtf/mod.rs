@@ -7,7 +7,8 @@ use std::collections::HashMap;
 use encoding_rs::Encoding;
 use tokens::{Token, tokens};
 
-use super::model::{Role, Shift, Style, check_box};
+use super::lengths::TWIPS_PER_POINT;
+use super::model::{Role, Shift, Style, check_box, picture};
 use super::story::{CellShape, Story};
 use super::writer::Writer;
 use crate::documents::bytes::code_page;
@@ -19,12 +20,12 @@ const DEEPEST: usize = 1000;
 const BYTES_PER_TOKEN: u64 = 20;
 
 /// Groups that hold no text to show.
-const SKIPPED: &str = "colortbl pict objdata sp shprslt nonshppict listtable listoverridetable revtbl \
+const SKIPPED: &str = "colortbl objdata shprslt nonshppict listtable listoverridetable revtbl \
                        author operator keywords doccomm subject company manager category comment \
                        pn xe tc nonesttables ftnsep ftnsepc aftnsep aftnsepc filetbl";
 /// Groups that a reader may pass over, and that we read.
-const KNOWN: &str =
-    "fldinst formfield ffl shpinst shptxt do dptxbxtext annotation ud footnote nesttableprops cs";
+const KNOWN: &str = "fldinst formfield ffl shpinst shptxt do dptxbxtext annotation ud footnote nesttableprops cs \
+                     shppict";
 
 /// Where the text of a group goes.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -37,6 +38,8 @@ enum Destination {
     Title,
     Marker,
     Choice,
+    /// A picture's data or a shape's property, which may be a picture.
+    Drawing,
 }
 
 /// What is done when a group ends.
@@ -50,6 +53,7 @@ enum Ending {
     Instruction,
     FormField,
     Choice,
+    Picture,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -101,6 +105,9 @@ struct Reader {
     form_field: FormField,
     shapes: Vec<CellShape>,
     shape: CellShape,
+    /// The open picture's width and height in twips, and their scales in percent.
+    picture_size: [i32; 2],
+    picture_scale: [i32; 2],
     is_optional: bool,
 }
 
@@ -109,7 +116,8 @@ pub(in crate::documents) fn read(input: &Input<'_>) -> Result<Converted, Error> 
     for token in tokens(input.bytes) {
         if !matches!(token, Token::Byte(_)) {
             reader.flush(matches!(token, Token::Word("u", _)));
-            held += u64::from(reader.state.destination != Destination::Nowhere);
+            let destination = reader.state.destination;
+            held += u64::from(!matches!(destination, Destination::Nowhere | Destination::Drawing));
         }
         match token {
             Token::Open if reader.outer.len() == DEEPEST => {
@@ -122,6 +130,7 @@ pub(in crate::documents) fn read(input: &Input<'_>) -> Result<Converted, Error> 
             Token::Close => reader.close(&mut writer),
             _ if reader.state.destination == Destination::Nowhere
                 && !matches!(token, Token::Word("ud", _)) => {}
+            Token::Byte(_) if reader.state.destination == Destination::Drawing => {}
             Token::Byte(_) if reader.substitutes > 0 => reader.substitutes -= 1,
             Token::Byte(byte) => reader.bytes.push(byte),
             Token::Symbol(b'*') => reader.is_optional = true,
@@ -183,7 +192,7 @@ impl Reader {
             Destination::Text if !self.state.is_deleted => {
                 self.story.push(text, Style { font, ..self.state.style })
             }
-            Destination::Text | Destination::Nowhere => {}
+            Destination::Text | Destination::Nowhere | Destination::Drawing => {}
             Destination::Title => self.title += text,
             Destination::Marker if font.is_some() => self.marker = "-".into(),
             Destination::Marker => self.marker += text,
@@ -221,6 +230,15 @@ impl Reader {
             Some(Ending::Instruction) => self.story.fields.separate(),
             Some(Ending::Choice) => {
                 self.form_field.choices.push(std::mem::take(&mut self.collected))
+            }
+            Some(Ending::Picture) if self.state.is_deleted => {}
+            Some(Ending::Picture) => {
+                let side = |nth: usize| {
+                    f64::from(self.picture_size[nth]) * f64::from(self.picture_scale[nth])
+                        / (100.0 * TWIPS_PER_POINT)
+                };
+                let mark = picture("", Some([side(0), side(1)]));
+                self.story.runs.push_mark(&mark, style);
             }
             Some(Ending::FormField) => {
                 let FormField { kind, result, default, choices } =
@@ -348,6 +366,15 @@ impl Reader {
             "field" if state.ending.is_none() => {
                 self.story.fields.begin();
                 ending = Some(Ending::Field);
+            }
+            "sp" => state.destination = Destination::Drawing,
+            "pict" => {
+                (state.destination, ending) = (Destination::Drawing, Some(Ending::Picture));
+                (self.picture_size, self.picture_scale) = ([0; 2], [100; 2]);
+            }
+            "picwgoal" | "pichgoal" => self.picture_size[usize::from(word == "pichgoal")] = value,
+            "picscalex" | "picscaley" => {
+                self.picture_scale[usize::from(word == "picscaley")] = value
             }
             "fldinst" => ending = Some(Ending::Instruction),
             "formfield" => ending = Some(Ending::FormField),

@@ -1,11 +1,9 @@
 //! A mark in the place of each picture that may hold text.
 
+use crate::documents::may_hold_text;
 use crate::documents::pdf::page::{Block, Content, Look};
 use crate::documents::pdf::sheet::{Picture, Sheet};
 
-/// In points. A smaller picture is an icon, a signature or a logo.
-const NARROWEST: f32 = 110.0;
-const LOWEST: f32 = 30.0;
 /// More than this many are tiles or ornaments.
 const MOST_PICTURES: usize = 40;
 
@@ -20,7 +18,7 @@ pub(super) fn blocks(sheet: &Sheet, angle: u16) -> Vec<Block> {
     });
     let is_large = |it: &Picture| {
         let bounds = it.bounds.turned(angle);
-        bounds.width() >= NARROWEST && bounds.height() >= LOWEST
+        may_hold_text([bounds.width(), bounds.height()].map(f64::from))
     };
     // A picture with text over it is a background, or a scan that has been read already.
     let is_bare = |it: &Picture| {

@@ -12,7 +12,7 @@ use super::{Book, Sheet};
 use crate::documents::bytes::{Fields, code_page};
 use crate::documents::damaged;
 use crate::documents::grid::Place;
-use crate::documents::office::model::{Block, check_box};
+use crate::documents::office::model::{Block, PICTURE, check_box};
 use crate::documents::office::writer::Writer;
 use crate::{Converted, Error, Input};
 
@@ -32,6 +32,7 @@ const MERGED: usize = 0xE5;
 const SHARED_STRINGS: usize = 0xFC;
 const SHARED_LABEL: usize = 0xFD;
 const OBJECT_TEXT: usize = 0x1B6;
+const PICTURE_OBJECT: usize = 8;
 const LINK: usize = 0x1B8;
 const NUMBER: usize = 0x203;
 const LABEL: usize = 0x204;
@@ -216,6 +217,10 @@ impl<'a> SheetReader<'a, '_> {
                 record.kind == HEADER,
                 &record.string(0, 1 + usize::from(encoding.is_none()), encoding),
             ),
+            // A picture's size is in another stream of records, so even a small one is marked.
+            OBJECT if data.u16(4) == PICTURE_OBJECT => {
+                self.cells.sheet.boxes.push(Block::text(PICTURE))
+            }
             OBJECT => self.object = data,
             OBJECT_TEXT => {
                 record.data = &[];
