@@ -1,11 +1,14 @@
 //! Conversion in this process, off the async threads.
 
 use async_trait::async_trait;
-use webtools_convert::{Converted, Format, Kind, StyleSheet};
+use webtools_convert::{Converted, Format, Kind};
 
+use super::style_sheets::Loaded;
 use super::{ConvertRequest, Converter};
 use crate::error::FetchError;
 use crate::work::{CallWork, Job, Workers, on_own_thread};
+
+const MISSING_SHEET: &str = "a style sheet did not load, so hidden or struck text may look normal";
 
 /// Runs `webtools-convert` in this process, within the tool's queues and working memory.
 #[derive(Clone, Debug, Default)]
@@ -29,7 +32,7 @@ impl LocalConverter {
 impl Converter for LocalConverter {
     async fn convert(&self, request: ConvertRequest) -> Result<Converted, FetchError> {
         let work = self.work_for(&request);
-        let sheets = style_sheets(&request, &work).await?;
+        let Loaded { sheets, has_missing } = style_sheets(&request, &work).await?;
         let converted = work.run_restartable(request.job(), |place| {
             let (request, sheets) = (request.clone(), sheets.clone());
             on_own_thread(move |cancel| {
@@ -37,7 +40,9 @@ impl Converter for LocalConverter {
                 webtools_convert::convert(&request.input().style_sheets(&sheets).cancel(cancel))
             })
         });
-        Ok(converted.await??)
+        let mut converted = converted.await??;
+        converted.notes.extend(has_missing.then(|| MISSING_SHEET.into()));
+        Ok(converted)
     }
 
     fn identity(&self) -> String {
@@ -46,16 +51,13 @@ impl Converter for LocalConverter {
 }
 
 /// The sheets that a downloaded page links to. A browser's copy has its styles written into it.
-async fn style_sheets(
-    request: &ConvertRequest,
-    work: &CallWork,
-) -> Result<Vec<StyleSheet>, FetchError> {
+async fn style_sheets(request: &ConvertRequest, work: &CallWork) -> Result<Loaded, FetchError> {
     let is_styled =
         request.kind() == Kind::Html && request.format != Format::Raw && !request.rendered;
     let (true, Some(sheets), Some(resources), Some(url)) =
         (is_styled, &request.style_sheets, &request.resources, &request.url)
     else {
-        return Ok(Vec::new());
+        return Ok(Loaded::default());
     };
     let (page, size) = (request.clone(), request.bytes.len());
     let urls = work.run(Job::on_text(size, 3 * size), move |_| {

@@ -1,6 +1,6 @@
 //! Loads the style sheets that a page links to, and keeps them for the other pages of its site.
 //!
-//! A sheet only improves a page's text, so one that is refused, slow or large is done without.
+//! A page is read without a sheet that is refused, slow or large, and has a note that says so.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -43,6 +43,12 @@ struct Entry {
     provenance: Provenance,
 }
 
+#[derive(Default)]
+pub(super) struct Loaded {
+    pub(super) sheets: Vec<StyleSheet>,
+    pub(super) has_missing: bool,
+}
+
 pub(crate) struct StyleSheets {
     cache: FairLruCache<Key, Entry>,
     loading: SingleFlight<Key, Entry>,
@@ -62,19 +68,21 @@ impl StyleSheets {
         mut urls: Vec<String>,
         page_url: &str,
         resources: &ResourceLoader,
-    ) -> Vec<StyleSheet> {
-        let Ok(page) = Url::parse(page_url) else { return Vec::new() };
+    ) -> Loaded {
+        let Ok(page) = Url::parse(page_url) else { return Loaded::default() };
         let call = &resources.context;
         let time_left = call.deadline.time_left();
         let deadline = call.deadline.earlier_by(time_left - LONGEST_WAIT.min(time_left / 4));
         let loader =
             ResourceLoader::within(MOST_BYTES, &resources.downloader, call.with_deadline(deadline));
-        let (mut sheets, mut asked) = (Vec::new(), Vec::new());
+        let (mut sheets, mut asked, mut has_too_many) = (Vec::new(), Vec::new(), false);
         for _ in 0..LEVELS {
             let start = asked.len();
             for url in urls {
-                if asked.len() < MOST_SHEETS && !asked.contains(&url) {
-                    asked.push(url);
+                match asked.contains(&url) {
+                    true => {}
+                    false if asked.len() < MOST_SHEETS => asked.push(url),
+                    false => has_too_many = true,
                 }
             }
             let mut loaded = Vec::new();
@@ -90,7 +98,7 @@ impl StyleSheets {
             urls = loaded.iter().flat_map(StyleSheet::imports).collect();
             sheets.extend(loaded);
         }
-        sheets
+        Loaded { has_missing: has_too_many || sheets.len() < asked.len(), sheets }
     }
 
     async fn get(

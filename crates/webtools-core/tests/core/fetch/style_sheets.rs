@@ -81,6 +81,23 @@ async fn a_page_does_without_a_slow_or_a_huge_sheet_and_asks_for_it_once() {
 }
 
 #[tokio::test]
+async fn a_sheet_that_a_browser_would_have_had_is_noted() {
+    let many: Vec<_> = (0..25).map(|n| format!("/{n}.css")).collect();
+    let site = site([
+        ("/loaded", page(&["/s.css", "/gone.css"])),
+        ("/failed", page(&["/s.css", "/down.css"])),
+        ("/many", page(&many.iter().map(String::as_str).collect::<Vec<_>>())),
+        ("/s.css", striking()),
+        ("/down.css", Reply::empty(503)),
+    ]);
+    let tool = local().build().unwrap();
+    for (path, is_noted) in [("/loaded", false), ("/failed", true), ("/many", true)] {
+        let text = tool.fetch(FetchInput::new(site.url(path))).await.unwrap().render();
+        assert_eq!(text.contains("a style sheet did not load"), is_noted, "{text}");
+    }
+}
+
+#[tokio::test]
 async fn only_so_many_sheets_are_asked_for() {
     let hrefs: Vec<_> = (0..100).map(|n| format!("/{n}.css")).collect();
     let site = site([("/", page(&hrefs.iter().map(String::as_str).collect::<Vec<_>>()))]);
