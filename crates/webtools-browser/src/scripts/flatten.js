@@ -15,6 +15,8 @@ function flatten(limit) {
   const TABLE_PART = /^(caption|col|colgroup|thead|tbody|tfoot|tr|th|td)$/;
   const PHRASE = /^(a|b|button|code|em|i|label|small|span|strong|time)$/;
   const PLAIN_NAME = /^[a-z][\w:.-]*$/i;
+  const NO_GENERATED_TEXT = /^(html|body|img|input|br|iframe|select|table|thead|tbody|tfoot|tr)$/;
+  const MEANINGFUL = /[\p{L}\p{N}\p{Sc}%✓✔✗✘★☆▲▼]/u;
   /** In pixels. A drawer that waits beside the page is nearer than this. */
   const FAR_OFF = -500;
 
@@ -141,19 +143,32 @@ function flatten(limit) {
   }
 
   /**
-   * The words that a style sheet puts into an empty cell. An icon font draws them as a picture.
+   * The words or the sign that a style sheet puts before or after an element's own text.
    *
    * @param {Element} element
+   * @param {"::before" | "::after"} side
+   * @param {Place} place
+   * @returns {Text[]}
    */
-  function generatedWords(element) {
+  function generatedText(element, side, place) {
+    if (!place.style || place.isHidden || NO_GENERATED_TEXT.test(place.tag)) return [];
+    const style = getComputedStyle(element, side);
+    const text = /^"([^"\\]+)"$/.exec(style.content)?.[1];
     const parent = own(element, "parentElement");
-    if (![element, parent].some((it) => it && own(it, "localName") === "td")) return "";
-    const font = parent && getComputedStyle(parent).fontFamily;
-    const parts = ["::before", "::after"].map((pseudo) => getComputedStyle(element, pseudo));
-    const words = parts.map(
-      (it) => it.fontFamily === font && /^"([^"\\]*)"$/.exec(it.content)?.[1],
-    );
-    return words.filter(Boolean).join(" ");
+    if (!text || !parent) return [];
+    const ownText = Reflect.get(Node.prototype, "textContent", element)?.trim();
+    const fillsCell = !ownText && [place.tag, own(parent, "localName")].includes("td");
+    const isShown =
+      style.display !== "none" &&
+      style.visibility === "visible" &&
+      style.opacity !== "0" &&
+      style.fontSize !== "0px";
+    // An icon font draws a letter as a picture, and an effect draws an element's own text again.
+    const isOrnament = style.fontFamily !== getComputedStyle(parent).fontFamily || text === ownText;
+    // A listing's prompts are not its code, and "Show more" says nothing once all is shown.
+    const isControl = own(element, "closest").call(element, "pre, code, summary, [aria-expanded]");
+    if (!isShown || isOrnament || isControl || !(fillsCell || MEANINGFUL.test(text))) return [];
+    return [new Text(/^[\p{Sc}%]+$/u.test(text) ? text : ` ${text} `)];
   }
 
   /**
@@ -167,8 +182,6 @@ function flatten(limit) {
     if (assigned?.length) return assigned;
     if (name === "textarea") return [new Text(/** @type {HTMLTextAreaElement} */ (element).value)];
     const inner = own(element, "shadowRoot") ?? framedBody(element);
-    const generated = inner || own(element, "childNodes").length > 0 ? "" : generatedWords(element);
-    if (generated) return [new Text(generated)];
     return inner?.childNodes ?? (name === "iframe" ? [] : own(element, "childNodes"));
   }
 
@@ -269,7 +282,12 @@ function flatten(limit) {
     if (!start && inner.isHidden && !place.isHidden) continue;
     html += start;
     stack.push(end);
-    for (const child of Array.from(childrenOf(element)).reverse()) stack.push([child, inner]);
+    const children = [
+      ...generatedText(element, "::before", inner),
+      ...Array.from(childrenOf(element)),
+      ...generatedText(element, "::after", inner),
+    ];
+    for (const child of children.reverse()) stack.push([child, inner]);
   }
   return {
     url: location.href,

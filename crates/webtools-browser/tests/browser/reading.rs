@@ -56,6 +56,12 @@ async fn the_page_is_read_as_it_is_composed() {
             "~~$90~~ $70",
         ),
         (
+            r#"show(`<style>.a::before{content:'€'} .a::after{content:attr(data-per)}
+             .i::before{content:'x';font-family:icons} .t::after{content:'Tip';opacity:0}</style>
+             <p><span class=a data-per='a night'>70</span><span class=i></span><span class=t></span></p>`)"#,
+            "€70 a night",
+        ),
+        (
             "show('<style>code span{display:block}</style><pre><code><span>a = 1</span><span>b = 2</span></code></pre>')",
             "```\na = 1\nb = 2\n```",
         ),
