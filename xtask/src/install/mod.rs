@@ -43,13 +43,17 @@ impl Install {
     pub(crate) fn run(self, workspace: &Workspace) -> Result<()> {
         workspace.require_clean_tree()?;
         let sources = if self.from.is_empty() { Source::value_variants() } else { &self.from };
+        let is_prebuilt = |source: &Source| matches!(source, Source::Wheel | Source::Npm);
+        let prebuilt = sources.iter().any(is_prebuilt).then(|| Prebuilt::build(workspace));
+        let prebuilt = prebuilt.transpose()?;
+        let prebuilt = || prebuilt.as_ref().context("the packages were not built");
         for source in sources {
             let trial = Trial { workspace, folder: TempDir::new()?, stand_in: StandIn::start()? };
             match source {
                 Source::Packages => trial.use_packages()?,
                 Source::Git => trial.use_git()?,
-                Source::Wheel => trial.use_wheel(&Prebuilt::build(workspace)?)?,
-                Source::Npm => trial.use_npm(&Prebuilt::build(workspace)?)?,
+                Source::Wheel => trial.use_wheel(prebuilt()?)?,
+                Source::Npm => trial.use_npm(prebuilt()?)?,
             }
             println!("{source:?}: installed, and gave the expected results.");
         }
