@@ -112,6 +112,7 @@ pub fn convert_fragment(input: &Input<'_>) -> Result<Converted, Error> {
 }
 
 /// Where an HTML page that is nothing but a meta refresh sends its reader, as the page wrote it.
+#[doc(hidden)]
 pub fn refresh_target(input: &Input<'_>) -> Option<String> {
     // A redirect stub is a few hundred bytes, or a few thousand with analytics scripts.
     const LARGEST_STUB: usize = 32_000;

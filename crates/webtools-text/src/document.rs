@@ -93,6 +93,7 @@ impl Document {
     }
 
     /// About how much memory the index holds, without the content.
+    #[doc(hidden)]
     pub fn index_bytes(&self) -> usize {
         size_of::<Self>() + self.index.weight()
     }

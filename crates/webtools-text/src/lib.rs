@@ -17,9 +17,14 @@ mod tables;
 mod titles;
 mod window;
 
+// What is hidden is for the core alone, which requires this very version.
 pub use document::{Document, Origin};
-pub use find::{FindLimits, Found, Listing, ListingKind, Match, MultiPageSearch, PageScore};
+#[doc(hidden)]
+pub use find::PageScore;
+pub use find::{FindLimits, Found, Listing, ListingKind, Match, MultiPageSearch};
+#[doc(hidden)]
 pub use fragment::pdf_page_in;
+#[doc(hidden)]
 pub use line::{abridge, counted, one_line, prefix};
 pub use links::Link;
 pub use outline::{Heading, thin_outline};

@@ -74,6 +74,7 @@ impl MultiPageSearch {
 
     /// The query's words and their stems, in lower case. Lists of weights are in this order, and a
     /// stop word is `None`.
+    #[doc(hidden)]
     pub fn terms(&self) -> Vec<Option<(String, String)>> {
         let terms = self.query.terms.iter();
         terms.map(|it| (!it.is_filler).then(|| (it.written.clone(), it.stem.clone()))).collect()
@@ -81,6 +82,7 @@ impl MultiPageSearch {
 
     /// Visits each word of a text that stands for a term, with the term's place and how fully it
     /// does. It gives the number of words.
+    #[doc(hidden)]
     pub fn for_each_term(&mut self, text: &str, mut visit: impl FnMut(usize, f32)) -> usize {
         let mut words = 0;
         for_each_word(&composed(text), &mut |word, piece| {
@@ -126,6 +128,7 @@ impl MultiPageSearch {
     }
 
     /// One for each page, in the order in which they were added.
+    #[doc(hidden)]
     pub fn page_scores(&self) -> Vec<PageScore> {
         let (rarity, asked) = (self.rarity(), self.query.asked());
         let worth_of = |terms: u128| {

@@ -179,6 +179,7 @@ impl Document {
     }
 
     /// Whether a table is in a format whose numbers have a decimal point in every language.
+    #[doc(hidden)]
     pub fn has_decimal_points(&self, nth: usize) -> bool {
         let layout = &self.index.table_sources[nth].layout;
         matches!(layout, Layout::List | Layout::Lines | Layout::Delimited(b','))
