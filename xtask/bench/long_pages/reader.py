@@ -25,6 +25,8 @@ class Reader:
 
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self) -> None:
+                if self.path not in pages:  # such as a page's style sheet
+                    return self.send_error(404)
                 body, content_type = pages[self.path]
                 self.send_response(200)
                 self.send_header("content-type", f"{content_type}; charset=utf-8")
