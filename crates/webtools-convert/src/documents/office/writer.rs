@@ -76,7 +76,9 @@ impl<'a> Writer<'a> {
             }
             // A logo or a date may come before the title.
             if role.heading.is_some() && self.blocks < 3 {
-                self.title.get_or_insert_with(|| text.trim_start_matches(['#', ' ']).to_owned());
+                let words = text.trim_start_matches(['#', ' ']).replace(PICTURE, "");
+                let words = Some(words.trim().to_owned()).filter(|it| !it.is_empty());
+                self.title = self.title.take().or(words);
             }
             let is_item = |role: &Role| role.item.is_some() && role.heading.is_none();
             if is_item(&role) && is_item(&self.last) {

@@ -77,6 +77,15 @@ fn a_picture_that_may_hold_text_leaves_a_mark() {
 }
 
 #[test]
+fn a_logo_in_a_heading_is_no_part_of_the_title() {
+    let logo = r"{\pict\picwgoal4000\pichgoal1000 00}";
+    for headings in [format!(r"{logo} Survey\par"), format!(r"{logo}\par Survey\par")] {
+        let text = read(format!(r"{{\rtf1\outlinelevel0 {headings}}}").as_bytes(), Format::Auto);
+        assert!(text.starts_with("title: Survey\n# [Image]"), "{text}");
+    }
+}
+
+#[test]
 fn open_document_slides_keep_their_footer_and_embedded_files() {
     let body = r#"<presentation:footer-decl>Harbour office</presentation:footer-decl>
         <draw:page><draw:frame><draw:object-ole href="./Object"/></draw:frame></draw:page>"#;
