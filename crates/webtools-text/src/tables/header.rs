@@ -72,7 +72,8 @@ fn is_data(row: &[String], below: Option<&Vec<String>>) -> bool {
     };
     let is_named = names.next().is_some() && names_numbers();
     // A table whose first cell is empty has the names of its rows there, and a header beside it.
-    let has_corner = row[0].is_empty() && below.is_some_and(|it| !it[0].is_empty());
+    let has_corner = row.first().is_some_and(String::is_empty)
+        && below.and_then(|it| it.first()).is_some_and(|cell| !cell.is_empty());
     !(numbers.is_empty() || are_years || is_series || is_named || has_corner)
 }
 

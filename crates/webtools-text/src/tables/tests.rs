@@ -88,3 +88,14 @@ fn lists_of_objects_are_tables() {
         "ports:\n- name: Oslo # capital\n  at:\n    lat: 59.9\n- name: 'Bodø'\n  tags: [1, 2]\n";
     assert_eq!(tables(yaml, "application/yaml"), expected);
 }
+
+#[test]
+fn a_lone_pipe_is_a_row_with_no_cells() {
+    let lines = ["|", "|--|", "| | 1 |", "| a | b |", "n"];
+    for choice in 0..lines.len().pow(4) {
+        let line = |place| lines[choice / lines.len().pow(place) % lines.len()];
+        let text = [0, 1, 2, 3].map(line).join("\n");
+        let document = crate::Document::markdown(&text);
+        assert!(document.tables().iter().all(|table| table.rows < 4), "{text}");
+    }
+}
