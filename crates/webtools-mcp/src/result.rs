@@ -29,6 +29,7 @@ pub(crate) enum Meta {
     /// Codes, URLs, sizes, offsets and versions, and whether the cache answered.
     Local,
     /// The same without `cached`, which would tell one tenant what another has read.
+    #[cfg(feature = "http")]
     Remote,
 }
 
