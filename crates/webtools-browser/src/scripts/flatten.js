@@ -17,6 +17,8 @@ function flatten(limit) {
   const PLAIN_NAME = /^[a-z][\w:.-]*$/i;
   const NO_GENERATED_TEXT = /^(html|body|img|input|br|iframe|select|table|thead|tbody|tfoot|tr)$/;
   const MEANINGFUL = /[\p{L}\p{N}\p{Sc}%✓✔✗✘★☆▲▼]/u;
+  const SETTLED_STYLES = /(visibility|(background-)?color)\s*:|display\s*:\s*none/gi;
+  const TRANSPARENT = "rgba(0, 0, 0, 0)";
   /** In pixels. A drawer that waits beside the page is nearer than this. */
   const FAR_OFF = -500;
 
@@ -99,6 +101,10 @@ function flatten(limit) {
       style.textDecorationLine.includes("line-through") && "text-decoration:line-through",
       keepsSpaces && "white-space:pre",
       keepsSpaces && style.fontFamily.includes("monospace") && "font-family:monospace",
+      style.color !== outer.style?.color && `color:${style.color}`,
+      style.backgroundColor !== TRANSPARENT && `background-color:${style.backgroundColor}`,
+      style.backgroundImage !== "none" && "background-image:url()",
+      /absolute|fixed/.test(style.position) && "position:absolute",
       style.opacity === "0" && !mayFadeIn() && "opacity:0",
       style.position === "absolute" &&
         isForScreenReaders(style) &&
@@ -224,9 +230,8 @@ function flatten(limit) {
 
     const attributes = attributesOf(element);
     const styles = style ? tellingStyles(tag, style, outer) : [];
-    // Whether it is seen has been settled, whatever its own style says.
-    const inline =
-      attributes.get("style")?.replace(/visibility\s*:|display\s*:\s*none/gi, "") ?? "";
+    // Its colours and whether it is seen have been computed, whatever its own style says.
+    const inline = attributes.get("style")?.replace(SETTLED_STYLES, "") ?? "";
     if (attributes.has("style") || styles.length > 0)
       attributes.set("style", [inline, ...styles].join(";"));
     if (hides) attributes.set("hidden", "");

@@ -81,6 +81,7 @@ struct Page<'p, 'a> {
     /// Whether every sheet was read.
     is_complete: bool,
     has_scripts: bool,
+    /// Whether a browser has marked what is hidden, and written each computed colour inline.
     is_rendered: bool,
 }
 
@@ -99,9 +100,7 @@ impl<'p> Page<'p, '_> {
             let mut hints = self.unsettled_guesses(node);
             if let Some(style) = cascade.visit(node) {
                 hints |= of_display(&style.own) | of_attribute(&style);
-                if !self.is_rendered {
-                    hints |= self.hiding(&mut cascade, node, &style);
-                }
+                hints |= self.hiding(&mut cascade, node, &style);
                 changes.layouts.extend(layout(node, &style).map(|it| (node.id, it)));
                 for (is_after, pseudo) in [(false, &style.before), (true, &style.after)] {
                     changes.generated.extend(generated::text(node, pseudo).map(|text| Generated {
@@ -136,10 +135,11 @@ impl<'p> Page<'p, '_> {
     /// How the sheets hide an element, or its colour does.
     fn hiding(self, cascade: &mut Cascade<'p>, node: Node<'p>, style: &Style) -> Hints {
         let own = &style.own;
-        let is_known = self.is_complete && node.classes().all(|it| self.rules.named.contains(it));
+        let is_known = self.is_rendered
+            || self.is_complete && node.classes().all(|it| self.rules.named.contains(it));
         if contrast::blends_in(cascade, node, style, is_known) {
             Hints::OFF_PAGE
-        } else if hides(&style.inline) || !cascade.has_rules {
+        } else if self.is_rendered || hides(&style.inline) || !cascade.has_rules {
             Hints::empty()
         } else if (own.has(Switches::OFF_PAGE) && node.size() <= LARGEST_LABEL)
             || (own.has(Switches::CLIPPED) && own.has(Switches::NO_ROOM))
