@@ -20,6 +20,17 @@ pub(crate) struct Filling {
     pub lacks_first: bool,
     /// Whether a blank row parts it from the next.
     pub ends_block: bool,
+    /// Whether a cell [is a figure](is_figure).
+    pub has_figure: bool,
+}
+
+/// Whether a cell is a number that would hardly name a column, as a year or a date does.
+pub(crate) fn is_figure(cell: &str) -> bool {
+    let digits = cell.trim_matches(|c| " +-−()%$€£".contains(c));
+    digits.starts_with(|c: char| c.is_ascii_digit())
+        && digits.chars().all(|c| c.is_ascii_digit() || " .,".contains(c))
+        && digits.matches('.').count() < 2
+        && !digits.parse().is_ok_and(|year: u16| (1500..2200).contains(&year))
 }
 
 /// The header's place among a table's first rows.
@@ -36,7 +47,14 @@ pub(crate) fn header_among(rows: &[Filling]) -> usize {
         let stands_apart = row.ends_block && wider_follows && row.span < usual;
         fills(row) || (is_wide(row) && !stands_apart)
     };
-    rows.iter().enumerate().find(is_header).map_or(0, |(nth, _)| nth)
+    let Some((nth, first)) = rows.iter().enumerate().find(is_header) else { return 0 };
+    // A narrow table's header that lacks one name looks like a title. The row below it is then data.
+    let is_data = first.has_figure || nth + 1 == rows.len();
+    let lacks_a_name = |&above: &usize| {
+        let row = rows[above];
+        row.cells > 1 && row.cells + 1 >= first.cells && !row.ends_block && !row.has_figure
+    };
+    nth.checked_sub(1).filter(|above| is_data && lacks_a_name(above)).unwrap_or(nth)
 }
 
 /// The row that names the columns of CSV or TSV text.
@@ -113,7 +131,13 @@ fn rows(text: &str, delimiter: u8) -> Vec<Row> {
                 place: row_start..at,
                 width: cells.len(),
                 has_number: cells.iter().any(|cell| cell.parse::<f64>().is_ok()),
-                filling: Filling { cells: filled, span: last + 1, lacks_first, ends_block: false },
+                filling: Filling {
+                    cells: filled,
+                    span: last + 1,
+                    lacks_first,
+                    ends_block: false,
+                    has_figure: cells.iter().any(|cell| is_figure(cell)),
+                },
             });
         } else if let Some(last) = rows.last_mut() {
             last.filling.ends_block |= &text[last.place.end..text.len().min(at + 1)] != "\r\n";
@@ -153,6 +177,18 @@ mod tests {
             "Station,Oslo\nFrom,2026,on\n\n",
         ] {
             check(above, "port,time,height,note", "Oslo,06:12,0.4,low");
+        }
+    }
+
+    #[test]
+    fn a_narrow_header_may_lack_a_name() {
+        let header = |text: &'static str| &text[csv_header(text).unwrap().row];
+        assert_eq!(header("port,,height\nOslo,east,0.4\nBodø,north,1.2\n"), "port,,height");
+        assert_eq!(header("Tides\nport,height,\nOslo,4%,low\nBodø,5%,high\n"), "port,height,");
+        assert_eq!(header("name,role,\nmate,pilot,on leave\n"), "name,role,");
+        for names in ["port,time,height", "port,2025,2026", "port,01.02.2026,2026-03-01"] {
+            let text = format!("Source,Harbour Office\n{names}\nOslo,4,5\n");
+            assert_eq!(&text[csv_header(&text).unwrap().row], names);
         }
     }
 

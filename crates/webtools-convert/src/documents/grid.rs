@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::limits;
-use crate::columns::{Filling, SAMPLED_ROWS, header_among};
+use crate::columns::{Filling, SAMPLED_ROWS, header_among, is_figure};
 use crate::markup::{Markup, Output, repeated};
 
 /// A row and a column, from 0.
@@ -86,6 +86,7 @@ impl Grid {
             span: row[row.len() - 1].column - left + 1,
             lacks_first: row.len() > 1 && row[0].column == left + 1,
             ends_block: rows.get(nth + 1).is_some_and(|next| next[0].row > row[0].row + 1),
+            has_figure: row.iter().any(|cell| is_figure(&cell.text)),
         };
         let sample: Vec<_> = rows.iter().enumerate().take(SAMPLED_ROWS).map(filling).collect();
         // Names for groups of columns stand spread out, directly above the columns' own.
@@ -176,6 +177,8 @@ mod tests {
         };
         let titled = written("Tides/From:,Oslo//a,b,c,d/1,2,3,4/5,6,7,8");
         assert!(titled.starts_with("Tides\n\nFrom: · Oslo\n\n| a | b | c | d |\n|---"), "{titled}");
+        let unnamed = written("Item,Cost/Rope,12,spliced");
+        assert!(unnamed.starts_with("| Item | Cost | "), "{unnamed}");
         let grouped = written(",May,,June/a,b,c,d,e/1,2,3,4,5/5,6,7,8,9");
         assert!(grouped.lines().next().is_some_and(|it| it.contains("| May |")), "{grouped}");
     }
