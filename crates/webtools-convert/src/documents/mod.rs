@@ -15,6 +15,7 @@ mod numbers;
 mod office;
 mod package;
 mod pdf;
+mod pictures;
 mod properties;
 mod symbols;
 #[cfg(test)]
@@ -163,11 +164,6 @@ fn note_unread(mut document: Converted, unread: usize, noun: &str) -> Converted 
 /// `1 sheet`, `2 sheets`.
 fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// Whether a picture of this width and height, in points, is more than an icon, a signature or a logo.
-fn may_hold_text([width, height]: [f64; 2]) -> bool {
-    width >= 110.0 && height >= 30.0
 }
 
 /// Whether a title is one that an editor or a printer driver filled in.

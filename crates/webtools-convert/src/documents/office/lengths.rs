@@ -4,8 +4,6 @@ use crate::documents::xml::Element;
 
 const EMUS_PER_POINT: f64 = 12_700.0;
 pub(super) const TWIPS_PER_POINT: f64 = 20.0;
-/// A picture of unknown size counts as large, as a needless mark costs less than a missing one.
-pub(super) const UNKNOWN_SIZE: [f64; 2] = [f64::INFINITY; 2];
 
 /// A length with its unit, such as `2.5cm`.
 pub(super) fn points(length: &str) -> Option<f64> {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::documents::pictures::{self, Size};
 use crate::documents::symbols::SignFont;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -35,11 +36,13 @@ pub(in crate::documents) struct Style {
 }
 
 /// Text of one style. Its signs have been read, so its font no longer counts.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(in crate::documents) struct Run {
     pub(super) text: String,
     pub(super) style: Style,
     pub(super) link: Option<Rc<str>>,
+    /// Whether it is the mark of a picture with no description.
+    is_bare_picture: bool,
 }
 
 /// The text of one paragraph.
@@ -59,14 +62,34 @@ impl Runs {
         let (text, style) = (signs.as_deref().unwrap_or(text), Style { font: None, ..style });
         match self.0.last_mut() {
             _ if text.is_empty() => {}
-            Some(last) if last.style == style && last.link.as_ref() == link => last.text += text,
-            _ => self.0.push(Run { text: text.to_owned(), style, link: link.cloned() }),
+            Some(last)
+                if last.style == style && last.link.as_ref() == link && !last.is_bare_picture =>
+            {
+                last.text += text
+            }
+            _ => {
+                self.0.push(Run { text: text.into(), style, link: link.cloned(), ..Run::default() })
+            }
         }
     }
 
     /// Adds what is no part of the sentence, such as a footnote's mark.
     pub(super) fn push_mark(&mut self, mark: &str, around: Style) {
         self.push(mark, Style { is_hidden: around.is_hidden, ..Style::default() }, None);
+    }
+
+    /// Adds a picture's description, or else a mark if it is large enough to hold text.
+    pub(super) fn push_picture(&mut self, description: &str, size: Option<Size>, around: Style) {
+        let is_bare_picture = description.trim().is_empty();
+        if !is_bare_picture || size.is_some_and(pictures::may_hold_text) {
+            let style = Style { is_hidden: around.is_hidden, ..Style::default() };
+            self.0.push(Run {
+                text: pictures::mark(description),
+                style,
+                link: None,
+                is_bare_picture,
+            });
+        }
     }
 
     pub(super) fn is_blank(&self) -> bool {
@@ -113,6 +136,32 @@ impl Block {
         Self::Paragraph(Role::default(), Runs::plain(text))
     }
 
+    pub(in crate::documents) fn picture(description: &str, size: Option<Size>) -> Self {
+        let mut runs = Runs::default();
+        runs.push_picture(description, size, Style::default());
+        Self::Paragraph(Role::default(), runs)
+    }
+
+    /// A copy for a title or a page's header, where a picture is a logo or a background.
+    pub(super) fn without_bare_pictures(&self) -> Self {
+        let cell = |cell: &Cell| match cell {
+            Cell::Own(blocks) => {
+                Cell::Own(blocks.iter().map(Self::without_bare_pictures).collect())
+            }
+            merged => merged.clone(),
+        };
+        match self {
+            Self::Paragraph(role, Runs(runs)) => {
+                let kept = runs.iter().filter(|run| !run.is_bare_picture).cloned();
+                Self::Paragraph(role.clone(), Runs(kept.collect()))
+            }
+            Self::Table(rows) => {
+                Self::Table(rows.iter().map(|row| row.iter().map(cell).collect()).collect())
+            }
+            Self::Written(_) => self.clone(),
+        }
+    }
+
     pub(in crate::documents) fn is_blank(&self) -> bool {
         matches!(self, Self::Paragraph(_, runs) if runs.is_blank())
     }
@@ -136,16 +185,4 @@ pub(in crate::documents) fn check_box(is_ticked: bool) -> &'static str {
 
 pub(in crate::documents) fn comment(text: &str) -> String {
     format!("[Comment: {}]", crate::markup::one_line(text))
-}
-
-/// The mark of a picture with no description.
-pub(in crate::documents) const PICTURE: &str = "[Image]";
-
-/// A picture's description, or else a mark if it is large enough to hold text. `size` is in points.
-pub(super) fn picture(description: &str, size: Option<[f64; 2]>) -> String {
-    match crate::markup::one_line(description) {
-        words if !words.is_empty() => format!("[Image: {words}]"),
-        _ if size.is_some_and(crate::documents::may_hold_text) => PICTURE.into(),
-        _ => String::new(),
-    }
 }

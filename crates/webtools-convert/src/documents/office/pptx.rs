@@ -3,13 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use super::lengths::{UNKNOWN_SIZE, size_of_extent};
-use super::model::{Block, Cell, Role, Runs, Shift, Style, comment, picture};
+use super::lengths::size_of_extent;
+use super::model::{Block, Cell, Role, Runs, Shift, Style, comment};
 use super::numbering::{LEVELS, Numeral};
 use super::reading_order::{self, Place};
 use super::writer::Writer;
 use super::{math, parts};
 use crate::documents::package::{Links, Package, linked};
+use crate::documents::pictures::UNKNOWN_SIZE;
 use crate::documents::symbols::SignFont;
 use crate::documents::xml::Element;
 use crate::documents::{damaged, note_unread};
@@ -269,7 +270,7 @@ pub(in crate::documents) fn picture_block(shape: &Element) -> Block {
     let description = shape.all("cNvPr").find_map(|it| it.attribute("descr")).unwrap_or_default();
     let size = shape.all("xfrm").find_map(|it| size_of_extent(it.child("ext")?));
     let size = size.filter(|size| *size != [0.0; 2]).unwrap_or(UNKNOWN_SIZE);
-    Block::text(&picture(&description, Some(size)))
+    Block::picture(&description, Some(size))
 }
 
 fn place(shape: &Element) -> Option<Place> {

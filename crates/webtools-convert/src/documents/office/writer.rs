@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::model::{Block, Cell, PICTURE, Role, Run, Runs, Shift, Style};
+use super::model::{Block, Cell, Role, Run, Runs, Shift, Style};
 use crate::documents::count;
 use crate::documents::left_out::LeftOut;
 use crate::markup::{Markup, OUTPUT_BYTES, Output, one_line, repeated};
@@ -76,8 +76,9 @@ impl<'a> Writer<'a> {
             }
             // A logo or a date may come before the title.
             if role.heading.is_some() && self.blocks < 3 {
-                let words = text.trim_start_matches(['#', ' ']).replace(PICTURE, "");
-                let words = Some(words.trim().to_owned()).filter(|it| !it.is_empty());
+                let heading = self.block(&block.without_bare_pictures());
+                let words = heading.trim_start_matches(['#', ' ']).trim_end();
+                let words = Some(words.to_owned()).filter(|it| !it.is_empty());
                 self.title = self.title.take().or(words);
             }
             let is_item = |role: &Role| role.item.is_some() && role.heading.is_none();
@@ -135,11 +136,10 @@ impl<'a> Writer<'a> {
         mark
     }
 
-    /// Keeps what stands on every page, such as a `Page header`, once. A bare page number says
-    /// nothing, and a picture there is a logo or a background.
+    /// Keeps what stands on every page, such as a `Page header`, once. A bare page number says nothing.
     pub(in crate::documents) fn margin(&mut self, kind: &str, blocks: &[Block]) {
-        for line in self.lines(blocks).lines() {
-            let line = one_line(&line.replace(PICTURE, ""));
+        let blocks: Vec<_> = blocks.iter().map(Block::without_bare_pictures).collect();
+        for line in self.lines(&blocks).lines().map(one_line) {
             let has_words = line.contains(char::is_alphabetic) || line.len() > 6;
             if has_words && self.spend(line.len()) && self.known_margins.insert(line.clone()) {
                 self.margins.push(format!("[{kind}: {line}]"));

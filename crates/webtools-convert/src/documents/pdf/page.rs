@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::sheet::Rect;
-use crate::markup::{Markup, one_line};
+use crate::documents::pictures;
+use crate::markup::Markup;
 
 #[derive(Clone, Debug)]
 pub(super) struct Block {
@@ -137,10 +138,9 @@ impl PdfPage {
                 Content::Item(text) => markup.item("-", &markup.paragraph(text)),
                 Content::Code(code) => markup.code("", code),
                 Content::Table(table) => table.write(markup),
-                Content::Picture(Some(description)) => {
-                    format!("[Image: {}]", one_line(description))
+                Content::Picture(description) => {
+                    pictures::mark(description.as_deref().unwrap_or_default())
                 }
-                Content::Picture(None) => "[Image]".into(),
             };
             let is_item = matches!(block.content, Content::Item(_));
             if !written.is_empty() && !text.is_empty() {

@@ -86,6 +86,15 @@ fn a_logo_in_a_heading_is_no_part_of_the_title() {
 }
 
 #[test]
+fn typed_text_that_looks_like_a_pictures_mark_is_kept() {
+    let logo = r"{\pict\picwgoal4000\pichgoal1000 00}";
+    let header = format!(r"{{\header {logo}Draft [Image]\par}}");
+    let file = format!(r"{{\rtf1 {header}\outlinelevel0 {logo}The [Image] tag\par}}");
+    let text = read(file.as_bytes(), Format::Auto);
+    assert!(text.starts_with("title: The [Image] tag\n[Page header: Draft [Image]]\n"), "{text}");
+}
+
+#[test]
 fn open_document_slides_keep_their_footer_and_embedded_files() {
     let body = r#"<presentation:footer-decl>Harbour office</presentation:footer-decl>
         <draw:page><draw:frame><draw:object-ole href="./Object"/></draw:frame></draw:page>"#;

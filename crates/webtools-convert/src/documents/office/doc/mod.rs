@@ -9,7 +9,7 @@ use std::ops::Range;
 use tables::{Formatted, Piece, StyleEntry, properties, stretches};
 
 use super::lengths::TWIPS_PER_POINT;
-use super::model::{Block, Role, Shift, Style, picture};
+use super::model::{Block, Role, Shift, Style};
 use super::numbering::Lists;
 use super::story::{CellShape, Story};
 use super::writer::Writer;
@@ -97,9 +97,10 @@ pub(in crate::documents) fn read(
         let texts = stretches(table(references + 1), 0).map(|(text, _)| within(story, text));
         notes.extend(stretches(table(references), 2).map(|(mark, _)| mark.start).zip(texts));
     }
+    let (anchors, drawings): (HashMap<_, _>, _) = stretches(table(40), 26)
+        .map(|(mark, shape)| ((shape.u32(0), mark.start), (mark.start, floating_size(shape))))
+        .unzip();
     // A box whose anchor is not known follows the body.
-    let anchors: HashMap<_, _> =
-        stretches(table(40), 26).map(|(mark, shape)| (shape.u32(0), mark.start)).collect();
     let anchored = |((text, record), nth): ((Range<usize>, &[u8]), usize)| {
         (anchors.get(&record.u32(14)).copied().unwrap_or(body.end + nth), within(&boxes, text))
     };
@@ -119,9 +120,7 @@ pub(in crate::documents) fn read(
         ),
         notes,
         text_boxes: stretches(table(56), 22).zip(0..).map(anchored).collect(),
-        drawings: stretches(table(40), 26)
-            .map(|(mark, shape)| (mark.start, floating_size(shape)))
-            .collect(),
+        drawings,
         is_in_object: false,
         characters_left: 2 * stream.len(),
     };
@@ -291,10 +290,10 @@ impl Reader<'_, '_> {
                 }
                 (1, _) if !self.is_in_object => {
                     let size = inline_size(self.data.rest(character.location));
-                    story.runs.push_mark(&picture("", Some(size)), style);
+                    story.runs.push_picture("", Some(size), style);
                 }
                 (8, _) if is_body => {
-                    story.runs.push_mark(&picture("", self.drawings.remove(&place)), style)
+                    story.runs.push_picture("", self.drawings.remove(&place), style)
                 }
                 (9, _) => story.push("\t", sign),
                 (11 | 12 | 14, _) => story.push("\n", sign),

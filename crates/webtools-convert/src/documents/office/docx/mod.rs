@@ -6,14 +6,15 @@ use std::collections::HashMap;
 
 use styles::{Format, Look};
 
-use super::lengths::{UNKNOWN_SIZE, points, size_of_extent};
-use super::model::{Block, Cell, MOST_COLUMNS, Style, check_box, picture};
+use super::lengths::{points, size_of_extent};
+use super::model::{Block, Cell, MOST_COLUMNS, Style, check_box};
 use super::numbering::Lists;
 use super::story::Story;
 use super::writer::Writer;
 use super::{math, parts};
 use crate::documents::damaged;
 use crate::documents::package::{Links, Package};
+use crate::documents::pictures::UNKNOWN_SIZE;
 use crate::documents::symbols::{SignFont, private_code};
 use crate::documents::xml::{self, Element, Piece};
 use crate::{Converted, Error, Input};
@@ -255,8 +256,11 @@ impl<'a> Reader<'a> {
             "txbxContent" => story.anchored.append(&mut self.story(element)),
             "inline" | "anchor" | "pict" => {
                 let description = element.child("docPr").and_then(|it| it.attribute("descr"));
-                let mark = picture(&description.unwrap_or_default(), picture_size(element));
-                story.runs.push_mark(&mark, style);
+                story.runs.push_picture(
+                    &description.unwrap_or_default(),
+                    picture_size(element),
+                    style,
+                );
                 element.elements().for_each(|child| self.inline(child, look, story));
             }
             "textpath" => {

@@ -9,7 +9,7 @@ use crate::documents::compound::Compound;
 use crate::documents::office::lengths::points;
 use crate::documents::office::math;
 use crate::documents::office::model::{
-    Block, Cell, MOST_COLUMNS, Role, Runs, Style, check_box, comment, picture,
+    Block, Cell, MOST_COLUMNS, Role, Runs, Style, check_box, comment,
 };
 use crate::documents::office::numbering::{LEVELS, Level, marker};
 use crate::documents::package::resolve;
@@ -62,18 +62,13 @@ impl Reader<'_> {
                 .map(|it| Block::text(it))
                 .into_iter()
                 .collect(),
-            "desc" => vec![Block::text(&picture(&element.text(), None))],
-            "frame" if is_bare_picture(element) => {
-                let side = |name| points(&element.attribute(name)?);
-                let size = side("width").zip(side("height")).map(Into::into);
-                let over_it = element.elements().flat_map(|child| self.blocks(child, style));
-                [Block::text(&picture("", size))].into_iter().chain(over_it).collect()
-            }
+            "desc" => vec![Block::picture(&element.text(), None)],
             "annotation" | "tracked-changes" | "binary-data" => Vec::new(),
             name if name.ends_with("-source") => Vec::new(),
             _ => {
                 style.is_hidden |= element.has("display", "none");
-                element.elements().flat_map(|child| self.blocks(child, style)).collect()
+                let inner = element.elements().flat_map(|child| self.blocks(child, style));
+                bare_picture(element).into_iter().chain(inner).collect()
             }
         }
     }
@@ -242,8 +237,11 @@ impl Reader<'_> {
     }
 }
 
-/// Whether a frame holds a picture with no description. One that follows an object is only its preview.
-fn is_bare_picture(frame: &Element) -> bool {
-    frame.elements().next().is_some_and(|first| first.name() == "image")
-        && frame.child("desc").is_none_or(|it| it.text().trim().is_empty())
+/// The mark of a frame's picture that has no description. One that follows an object is only its preview.
+fn bare_picture(frame: &Element) -> Option<Block> {
+    let is_bare = frame.name() == "frame"
+        && frame.elements().next()?.name() == "image"
+        && frame.child("desc").is_none_or(|it| it.text().trim().is_empty());
+    let side = |name| points(&frame.attribute(name)?);
+    is_bare.then(|| Block::picture("", side("width").zip(side("height")).map(Into::into)))
 }

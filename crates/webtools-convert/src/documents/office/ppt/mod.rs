@@ -7,7 +7,7 @@ use std::io::Read;
 
 use records::{Record, Shared, TEXT_HEADER, paragraphs, records};
 
-use super::model::{Block, Cell, MOST_COLUMNS, comment, picture};
+use super::model::{Block, Cell, MOST_COLUMNS, comment};
 use super::reading_order::{self, Place};
 use super::writer::Writer;
 use crate::documents::bytes::Fields;
@@ -291,7 +291,7 @@ fn picture_block(shape: Record<'_>) -> Block {
     let description = option(shape, 0xF00B, DESCRIPTION).map(|(_, it)| it.utf16(0, it.len()));
     let length = |[start, end]: [f64; 2]| (end - start) / UNITS_PER_POINT;
     let size = place(shape).map(|[down, across]| [length(across), length(down)]);
-    Block::text(&picture(&description.unwrap_or_default(), size))
+    Block::picture(&description.unwrap_or_default(), size)
 }
 
 /// A table is a group of boxes and the lines between them.

@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 use tokens::{Token, tokens};
 
 use super::lengths::TWIPS_PER_POINT;
-use super::model::{Role, Shift, Style, check_box, picture};
+use super::model::{Role, Shift, Style, check_box};
 use super::story::{CellShape, Story};
 use super::writer::Writer;
 use crate::documents::bytes::code_page;
@@ -237,8 +237,7 @@ impl Reader {
                     f64::from(self.picture_size[nth]) * f64::from(self.picture_scale[nth])
                         / (100.0 * TWIPS_PER_POINT)
                 };
-                let mark = picture("", Some([side(0), side(1)]));
-                self.story.runs.push_mark(&mark, style);
+                self.story.runs.push_picture("", Some([side(0), side(1)]), style);
             }
             Some(Ending::FormField) => {
                 let FormField { kind, result, default, choices } =

@@ -1,8 +1,8 @@
 //! A mark in the place of each picture that may hold text.
 
-use crate::documents::may_hold_text;
 use crate::documents::pdf::page::{Block, Content, Look};
 use crate::documents::pdf::sheet::{Picture, Sheet};
+use crate::documents::pictures::may_hold_text;
 
 /// More than this many are tiles or ornaments.
 const MOST_PICTURES: usize = 40;

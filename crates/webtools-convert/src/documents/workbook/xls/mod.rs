@@ -12,8 +12,9 @@ use super::{Book, Sheet};
 use crate::documents::bytes::{Fields, code_page};
 use crate::documents::damaged;
 use crate::documents::grid::Place;
-use crate::documents::office::model::{Block, PICTURE, check_box};
+use crate::documents::office::model::{Block, check_box};
 use crate::documents::office::writer::Writer;
+use crate::documents::pictures::UNKNOWN_SIZE;
 use crate::{Converted, Error, Input};
 
 const FORMULA: usize = 0x06;
@@ -219,7 +220,7 @@ impl<'a> SheetReader<'a, '_> {
             ),
             // A picture's size is in another stream of records, so even a small one is marked.
             OBJECT if data.u16(4) == PICTURE_OBJECT => {
-                self.cells.sheet.boxes.push(Block::text(PICTURE))
+                self.cells.sheet.boxes.push(Block::picture("", Some(UNKNOWN_SIZE)))
             }
             OBJECT => self.object = data,
             OBJECT_TEXT => {
