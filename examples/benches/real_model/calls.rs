@@ -69,8 +69,12 @@ impl Wanted {
                 it.recency.is_none() && it.site.unwrap_or(it.query).contains(site)
             }),
             Fetch(format) => FetchInput::from_arguments(arguments).is_ok_and(|it| {
-                // Plain text is the same content.
-                let asked = if it.format == Format::Text { Auto } else { it.format };
+                // Plain text is the same content, and the list of links has those of menus too.
+                let asked = match it.format {
+                    Format::Text => Auto,
+                    Format::Links => Full,
+                    other => other,
+                };
                 let is_the_url =
                     it.url.starts_with("https:") && request.split(' ').any(|word| word == it.url);
                 is_the_url && asked == format && it.offset.unwrap_or(0) == 0
