@@ -4,6 +4,7 @@ mod prebuilt;
 mod readme;
 mod stand_in;
 
+use std::cell::OnceCell;
 use std::ffi::OsStr;
 use std::path::Path;
 
@@ -43,10 +44,11 @@ impl Install {
     pub(crate) fn run(self, workspace: &Workspace) -> Result<()> {
         workspace.require_clean_tree()?;
         let sources = if self.from.is_empty() { Source::value_variants() } else { &self.from };
-        let is_prebuilt = |source: &Source| matches!(source, Source::Wheel | Source::Npm);
-        let prebuilt = sources.iter().any(is_prebuilt).then(|| Prebuilt::build(workspace));
-        let prebuilt = prebuilt.transpose()?;
-        let prebuilt = || prebuilt.as_ref().context("the packages were not built");
+        let built = OnceCell::new();
+        let prebuilt = || match built.get() {
+            Some(prebuilt) => Ok(prebuilt),
+            None => Prebuilt::build(workspace).map(|prebuilt| built.get_or_init(|| prebuilt)),
+        };
         for source in sources {
             let trial = Trial { workspace, folder: TempDir::new()?, stand_in: StandIn::start()? };
             match source {
