@@ -17,8 +17,8 @@ mod tables;
 mod titles;
 mod window;
 
-// What is hidden is for the core alone, which requires this very version.
 pub use document::{Document, Origin};
+// The items that are hidden from the docs are for the core alone, which requires this very version.
 #[doc(hidden)]
 pub use find::PageScore;
 pub use find::{FindLimits, Found, Listing, ListingKind, Match, MultiPageSearch};

@@ -91,6 +91,9 @@ fn lists_of_objects_are_tables() {
 
 #[test]
 fn a_lone_pipe_is_a_row_with_no_cells() {
+    let below_a_lone_pipe = crate::Document::markdown("|\n|--|\n| 1 |\n| 2 |");
+    assert_eq!(below_a_lone_pipe.tables().iter().map(|table| table.rows).sum::<usize>(), 2);
+
     let lines = ["|", "|--|", "| | 1 |", "| a | b |", "n"];
     for choice in 0..lines.len().pow(4) {
         let line = |place| lines[choice / lines.len().pow(place) % lines.len()];
