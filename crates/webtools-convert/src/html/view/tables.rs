@@ -127,6 +127,8 @@ pub(super) fn read<'d>(view: &mut View<'d>, tables: &[Node<'d>]) {
             view.roles[table.id] = Role::CodeBlock;
             view.say(table, signature);
             continue;
+        } else if view.role(table) == Role::Block && is_list_with_headings(table) {
+            rows(table).for_each(|row| join_pair(view, row));
         }
         let join = before.and_then(|first| join(view, first, table));
         view.joins.extend(join);
@@ -145,6 +147,27 @@ pub(super) fn read<'d>(view: &mut View<'d>, tables: &[Node<'d>]) {
                 }
             }
         }
+    }
+}
+
+/// Whether only the headings, each in a row of its own, keep a table from being one of data.
+fn is_list_with_headings(table: Node<'_>) -> bool {
+    let is_heading = |row| cells(row).count() == 1 && row.descendants().any(|it| it.tag() == "h2");
+    rows(table).any(is_heading)
+        && !rows(table).filter(|&row| !is_heading(row)).flat_map(cells).any(holds_page_part)
+}
+
+/// Writes a row of two phrases as one line, so that a type or a label is not read with the row above.
+fn join_pair<'d>(view: &mut View<'d>, row: Node<'d>) {
+    let pair: Vec<_> = cells(row).take(3).collect();
+    let [_, second] = pair[..] else { return };
+    let is_phrase = |&cell: &Node<'d>| {
+        view.role(cell) == Role::Block && view.shown(cell).all(|it| !view.role(it).is_block())
+    };
+    if pair.iter().all(is_phrase) {
+        pair.iter().for_each(|cell| view.roles[cell.id] = Role::Inline);
+        let first_text = view.texts(second).next();
+        first_text.into_iter().for_each(|text| view.flag(text, Flags::APART));
     }
 }
 

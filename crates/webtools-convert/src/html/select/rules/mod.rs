@@ -28,6 +28,7 @@ const RULES: &[fn(&mut Choice<'_>)] = &[
     records::judge_together,
     posts::complete_posts,
     short_pages::complete_reference,
+    short_pages::complete_generated_reference,
     belongings::keep_callouts,
     short_pages::keep_tiny_page,
     idle::drop_repeats,

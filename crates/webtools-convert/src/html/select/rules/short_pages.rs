@@ -2,6 +2,7 @@
 
 use super::{Choice, FURNITURE};
 use crate::html::metadata::Genre;
+use crate::html::select::blocks::TextBlock;
 use crate::html::view::Role;
 use crate::html::vocabulary::Kind;
 
@@ -39,12 +40,27 @@ pub(super) fn complete_reference(choice: &mut Choice<'_>) {
         choice.kept.iter().rposition(|&kept| kept).filter(|_| layout.genre == Genre::Article);
     for index in title..last.unwrap_or(usize::MAX).min(body.blocks.end) {
         let block = &blocks[index];
-        let jumps = block.local_links > 0.0 && block.linked == block.length;
-        let is_control = jumps || block.in_controls == block.length;
         let is_entry = matches!(layout.role(index), Role::Item | Role::List | Role::Label)
             && block.linked > 0.0;
-        choice.kept[index] |= !is_furniture[index] && !is_control && (keeps_all || is_entry);
+        choice.kept[index] |= !is_furniture[index] && !is_control(block) && (keeps_all || is_entry);
     }
+}
+
+/// Doxygen marks up neither its signatures as code nor its title as a heading, so only its name
+/// shows that a page is a manual's.
+pub(super) fn complete_generated_reference(choice: &mut Choice<'_>) {
+    let layout = choice.layout;
+    if layout.page.dom.head.meta("generator").is_some_and(|it| it.starts_with("Doxygen")) {
+        let is_furniture = choice.inside(&FURNITURE, &layout.containers[0]);
+        for index in choice.blocks() {
+            choice.kept[index] |= !is_furniture[index] && !is_control(&layout.blocks.all[index]);
+        }
+    }
+}
+
+/// Whether a block is only buttons, or links within the page.
+fn is_control(block: &TextBlock) -> bool {
+    (block.local_links > 0.0 && block.linked == block.length) || block.in_controls == block.length
 }
 
 /// Status pages, error pages and stubs have too little text for scores to mean much.
