@@ -89,6 +89,18 @@ fn a_product_keeps_both_its_prices() {
 }
 
 #[test]
+fn a_product_keeps_its_bundles_and_not_other_products() {
+    let html = format!(
+        "<title>Tide clock</title><nav><a href=/shop>Shop</a></nav><main><h1>Tide clock</h1>\
+         <div><div>$84.50</div><button>Add to basket</button></div><p>{PROSE}<p>One cell. {PROSE}\
+         <div class='dropdown subscription'><h2>Clock and charts</h2><div>$99.00</div>\
+         <button>Add to basket</button></div><h2>Care</h2><p>Keep it dry. {PROSE}\
+         <aside class=related><h2>Brass bell</h2><div>$31.00</div><button>Add to basket</button></aside></main>"
+    );
+    check_kept(&html, &["Clock and charts\n\n$99.00"], &["$31.00"]);
+}
+
+#[test]
 fn a_frame_in_the_text_stays_and_one_beside_it_goes() {
     let html = story("<iframe src=/chart title='Tide chart'></iframe>", "")
         .replace("<aside>", "<aside><iframe src=/weather></iframe>");

@@ -42,6 +42,7 @@ pub(super) fn keep_facts(choice: &mut Choice<'_>) {
         }
         None => keep_priced_cards(choice, &region),
     }
+    keep_offers(choice, &region);
     keep_own_price(choice, &region);
     keep_summary(choice, &region);
     keep_specifications(choice, &region);
@@ -122,6 +123,28 @@ fn keep_figures(choice: &mut Choice<'_>, region: &Region) {
                     && (region.is_short || is_likely || layout.is_in(index, &[Kind::Facts]))
             }
         };
+    }
+}
+
+/// Editions and bundles each have a heading, a price and a button to buy. The heading of another
+/// product's card is a link to that product.
+fn keep_offers(choice: &mut Choice<'_>, region: &Region) {
+    /// Narrower than [`ELSEWHERE`], since an offer's own classes may say "dropdown" or "subscription".
+    const OF_OTHER_PRODUCTS: [Kind; 6] =
+        [Kind::Related, Kind::Elsewhere, Kind::Slides, Kind::Card, Kind::Aside, Kind::Overlay];
+    let Choice { layout, near, .. } = *choice;
+    let blocks = &layout.blocks.all;
+    for button in region.body.clone().filter(|&it| blocks[it].is_buy_button) {
+        let offer = near.sections[button].start..button;
+        if offer.len() <= LARGEST_BOX / 2
+            && region.body.contains(&offer.start)
+            && layout.heading_level(offer.start).is_some()
+            && blocks[offer.start].linked == 0.0
+            && offer.clone().any(|it| blocks[it].prices > 0.0)
+            && !layout.is_in(button, &OF_OTHER_PRODUCTS)
+        {
+            keep_data(choice, offer);
+        }
     }
 }
 
