@@ -101,6 +101,20 @@ fn a_product_keeps_its_bundles_and_not_other_products() {
 }
 
 #[test]
+fn another_products_price_comes_with_its_name() {
+    let description: String = (0..10).map(|n| format!("<p>Dial {n}. {PROSE}")).collect();
+    let card = "<div><div><a href=/bell>Brass bell</a></div><div>$31.00</div></div>";
+    for (beside, below) in [(card, ""), ("", card)] {
+        let html = format!(
+            "<title>Tide clock</title><nav><a href=/shop>Shop</a></nav><main><h1>Tide clock</h1>\
+             <div><div>$84.50</div><button>Add to basket</button>{beside}</div>\
+             <div class=description>{description}</div>{below}</main>"
+        );
+        check_kept(&html, &["[Brass bell](https://example.com/bell)\n\n$31.00"], &["Shop"]);
+    }
+}
+
+#[test]
 fn a_frame_in_the_text_stays_and_one_beside_it_goes() {
     let html = story("<iframe src=/chart title='Tide chart'></iframe>", "")
         .replace("<aside>", "<aside><iframe src=/weather></iframe>");

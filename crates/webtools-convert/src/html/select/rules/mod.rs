@@ -43,6 +43,7 @@ const RULES: &[fn(&mut Choice<'_>)] = &[
     posts::keep_bylines,
     records::keep_whole,
     records::keep_pairs,
+    records::keep_names_of_prices,
     gaps::keep_lists_whole,
     // Headings go last, as they follow their sections.
     gaps::keep_headings,

@@ -120,6 +120,31 @@ pub(super) fn keep_whole(choice: &mut Choice<'_>) {
     }
 }
 
+/// A price that is kept without the link that names its product would pass for the page's own.
+pub(super) fn keep_names_of_prices(choice: &mut Choice<'_>) {
+    /// In blocks: a name, a rating, two prices and a button.
+    const LARGEST_CARD: usize = 5;
+    let layout = choice.layout;
+    let blocks = &layout.blocks.all;
+    let is_price = |&it: &usize| blocks[it].prices > 0.0 && blocks[it].length <= PHRASE;
+    let is_name = |&it: &usize| {
+        blocks[it].linked == blocks[it].length
+            && blocks[it].local_links + blocks[it].prices == 0.0
+            && !blocks[it].is_buy_button
+            && layout.role(it) != Role::List
+    };
+    for price in choice.blocks().filter(is_price) {
+        let cards = layout.holders(price).take_while(|it| it.blocks.len() <= LARGEST_CARD);
+        let named = cards
+            .map(|it| it.blocks.start..price)
+            .find_map(|before| before.clone().find(is_name).map(|name| (name, before)));
+        if let Some((name, mut before)) = named.filter(|_| choice.kept[price]) {
+            let has_other_name = before.any(|it| choice.kept[it] && !is_price(&it));
+            choice.kept[name] |= !has_other_name;
+        }
+    }
+}
+
 /// A label and its value stay together, be they one of many such pairs or the only one.
 pub(super) fn keep_pairs(choice: &mut Choice<'_>) {
     let Choice { layout, near, .. } = *choice;
