@@ -73,6 +73,22 @@ function flatten(limit) {
   }
 
   /**
+   * Whether something other than a background colour may be painted behind an element's text, which
+   * is then legible in any colour.
+   *
+   * @param {Element} element
+   * @param {CSSStyleDeclaration} style
+   */
+  function hasBackdrop(element, style) {
+    const isLayer = (/** @type {string} */ side) => {
+      const { content, position } = getComputedStyle(element, side);
+      return content !== "none" && position === "absolute";
+    };
+    const paints = [style.backgroundImage, style.textShadow];
+    return paints.some((it) => it !== "none") || ["::before", "::after"].some(isLayer);
+  }
+
+  /**
    * The computed styles that bear on what the text means, as the converter would read them inline.
    *
    * @param {string} tag
@@ -103,7 +119,6 @@ function flatten(limit) {
       keepsSpaces && style.fontFamily.includes("monospace") && "font-family:monospace",
       style.color !== outer.style?.color && `color:${style.color}`,
       style.backgroundColor !== TRANSPARENT && `background-color:${style.backgroundColor}`,
-      style.backgroundImage !== "none" && "background-image:url()",
       /absolute|fixed/.test(style.position) && "position:absolute",
       style.opacity === "0" && !mayFadeIn() && "opacity:0",
       style.position === "absolute" &&
@@ -230,6 +245,9 @@ function flatten(limit) {
 
     const attributes = attributesOf(element);
     const styles = style ? tellingStyles(tag, style, outer) : [];
+    if (style && !inner.isHidden && hasBackdrop(element, style)) {
+      styles.push("background-image:url()");
+    }
     // Its colours and whether it is seen have been computed, whatever its own style says.
     const inline = attributes.get("style")?.replace(SETTLED_STYLES, "") ?? "";
     if (attributes.has("style") || styles.length > 0)

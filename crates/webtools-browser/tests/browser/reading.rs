@@ -137,18 +137,20 @@ async fn what_css_hides_is_left_out_unless_a_click_opens_it() {
 async fn white_text_is_left_out_only_where_it_stands_on_white() {
     let Some(tool) = tool() else { return };
     let sheet = "<style>.white{color:#fff} .dark{background:#123} .inked{color:#000!important}
-        .shaded{background:linear-gradient(#000,#333)} .placed{position:absolute;top:0}</style>";
+        .shaded{background:linear-gradient(#000,#333)} .placed{position:absolute;top:0}
+        .badge::before{content:'';position:absolute;inset:0;z-index:-1;background:red}</style>";
     let script = "show(`<p>High water <span class=white>OKAPI</span> is at noon.</p>
         <p class=white>OKAPI</p>
         <p class=dark>On <span class=white>Dark</span></p>
         <p class=shaded>On <span class=white>Shaded</span></p>
         <p class=placed>Over a photo: <span class=white>Placed</span></p>
+        <p style='position:relative'>A <span class='white badge'>Badge</span></p>
         <p>In <span class=inked style='color:#fff'>Inked</span></p>`)";
     let site = Site::serving(page(sheet, script));
     let input = FetchInput::new(site.url("/")).format(Format::Full).render(true);
     let content = tool.fetch(input).await.unwrap().content;
     assert!(!content.contains("OKAPI"), "{content}");
-    for text in ["at noon", "Dark", "Shaded", "Placed", "Inked"] {
+    for text in ["at noon", "Dark", "Shaded", "Placed", "Badge", "Inked"] {
         assert!(content.contains(text), "{text} is missing from {content}");
     }
 }
