@@ -11,6 +11,8 @@ fn the_title_is_one_bounded_line() {
     assert_eq!(title("<svg><title>Icon</title></svg><h1>C</h1>").as_deref(), Some("C"));
     assert_eq!(title(&format!("<title>{}</title>", "潮".repeat(999))), Some("潮".repeat(300)));
     assert_eq!(title("<p>a</p>"), None);
+    assert_eq!(title("<title>\u{3}</title><h1>C</h1>").as_deref(), Some("C"));
+    assert_eq!(title("<h1>\u{3}\u{92}</h1>"), None);
 }
 
 #[test]

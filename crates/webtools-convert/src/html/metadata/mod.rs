@@ -29,9 +29,9 @@ pub(super) use self::leads::add_leads;
 pub(super) use self::subject::Subject;
 pub(super) use self::unshown::unshown;
 use super::dom::Dom;
-use super::view::{Role, View, one_line};
+use super::view::{Role, View};
+use crate::output::title_line;
 
-const LONGEST_TITLE: usize = 300;
 /// A page that waits longer than this before it refreshes means to be read.
 const LONGEST_DELAY_SECONDS: f32 = 5.0;
 /// "If you are not redirected, follow this link", a heading and an address.
@@ -69,11 +69,10 @@ pub(super) fn title(page: &View<'_>) -> Option<String> {
     let head = &page.dom.head;
     let declared = [head.title, head.meta("og:title")].into_iter().flatten();
     let headings = page.shown(page.dom.root()).filter(|&node| page.role(node) == Role::Heading(1));
-    let title = declared
-        .map(|title| one_line(&htmlize::unescape(title)))
+    declared
+        .map(|title| htmlize::unescape(title).into_owned())
         .chain(headings.take(1).map(|heading| page.line(heading)))
-        .find(|title| !title.is_empty())?;
-    Some(title.chars().filter(|c| !c.is_control()).take(LONGEST_TITLE).collect())
+        .find_map(|title| title_line(&title))
 }
 
 /// The address in the prompt refresh of a page that says next to nothing else.
